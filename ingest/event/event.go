@@ -1,0 +1,96 @@
+// Package event is the Arrow stream that carries API calls from a recording to
+// the analyzer: its schema, the [Builder] that filters and masks raw requests
+// into batches, and the [Store] that hands them back one object at a time.
+package event
+
+import (
+	"iter"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// NoTime is the time of a request whose recording gives none.
+const NoTime = math.MinInt64
+
+// Loss is the set of things that a recorder did not keep of a call.
+type Loss uint8
+
+// What a recorder can lose. A lost host or user shows as an empty field.
+const (
+	LostHeaders Loss = 1 << iota // request headers were not recorded
+	LostQuery                    // the call had, or may have had, a query that was stripped
+	LostTime                     // the time is borrowed from a neighbour or assumed
+)
+
+// Event is one in-scope call, free of credentials. Events share their parts,
+// which must not be changed.
+type Event struct {
+	Time     int64 // when the request was sent, in microseconds since the Unix epoch
+	Line     int64 // line in the file, or packet number in a capture
+	Duration int32 // milliseconds until the reply; 0 if unknown
+	*Origin
+	*Target
+	*Caller
+	*Reply
+}
+
+// Origin is the recording that a call came from.
+type Origin struct {
+	File       string
+	Alone      bool // judged apart from other files
+	Lost       Loss
+	Resolution int32 // tick of the recorder's clock, in microseconds
+}
+
+// Target is what a call asked for. Host and path are normalised; the query is
+// as recorded, but for masked secrets.
+type Target struct {
+	Method, Host, Path, Query string
+}
+
+// Caller is what the recording shows of who made a call, and how.
+type Caller struct {
+	APIUser   string // the impersonation header, in lower case
+	Token     string // fingerprint, 16 hex digits
+	Login     string
+	Client    string
+	Account   string
+	UserField string // value of the field named by Spec.UserField
+	Headers   Headers
+	UserAgent string
+}
+
+// Reply is the condition that a call set and the answer that was recorded.
+type Reply struct {
+	IfNoneMatch string
+	ETag        string
+	State       string // the body's Spec.StateField
+	Code        string // the body's Spec.CodeField
+	Reason      string // the Spec.ReasonHeader
+	Status      int16  // 0 if no answer was recorded
+	RetryAfter  int32  // seconds; 0 if none
+}
+
+// Headers lists request headers as "name=hash" pairs in order of name, parted
+// by spaces. It leaves out credentials, Host, If-None-Match and pseudo-headers.
+type Headers string
+
+// All yields each lower-case name with the hash of its value.
+func (h Headers) All() iter.Seq2[string, string] {
+	return func(yield func(name, hash string) bool) {
+		for pair := range strings.SplitSeq(string(h), " ") {
+			at := strings.LastIndexByte(pair, '=')
+			if at >= 0 && !yield(pair[:at], pair[at+1:]) {
+				return
+			}
+		}
+	}
+}
+
+// Sent returns the call's time in UTC.
+func (e *Event) Sent() time.Time { return time.UnixMicro(e.Time).UTC() }
+
+// Place returns "file:line".
+func (e *Event) Place() string { return e.File + ":" + strconv.FormatInt(e.Line, 10) }

@@ -1,0 +1,102 @@
+package event
+
+import (
+	"bytes"
+	"time"
+)
+
+// Header is one HTTP header as recorded, in any letter case.
+type Header struct{ Name, Value []byte }
+
+// Request is one call as a reader found it, credentials and all. The [Builder]
+// keeps none of its bytes, so a reader can point it into its own buffers.
+// In Host, Login, Client, Account and header values, "-" means absent.
+type Request struct {
+	Time       int64         // when it was sent, in microseconds since the Unix epoch, or NoTime
+	Resolution time.Duration // tick of the recorder's clock
+	Duration   time.Duration // until the reply; 0 if unknown
+	Line       int64
+	Lost       Loss
+	NotSent    bool // answered from the client's cache, or blocked
+
+	Method []byte
+	Target []byte // a path with its query, a full URL, or CONNECT's host and port
+	Host   []byte // used where Target is a path; the Host header is the fallback
+
+	Headers   []Header
+	Login     []byte
+	Client    []byte // an address, with or without a port
+	Account   []byte
+	UserField []byte // the value of Spec.UserField, where that is no header
+
+	Status       int // anything outside 100..599 means no answer
+	ReplyHeaders []Header
+	// Body is the reply's body, or its start, compressed or not. It is needed
+	// only where Builder.WantsBody says so.
+	Body []byte
+}
+
+// Reset empties r for the next call and keeps its header slices' room.
+func (r *Request) Reset() {
+	*r = Request{Headers: r.Headers[:0], ReplyHeaders: r.ReplyHeaders[:0]}
+}
+
+// present maps the spellings of "no value" to nil.
+func present(value []byte) []byte {
+	if n := len(value); n > 0 && (value[0] <= ' ' || value[n-1] <= ' ') {
+		value = bytes.TrimSpace(value)
+	}
+	if len(value) == 1 && value[0] == '-' {
+		return nil
+	}
+	return value
+}
+
+// named compares an ASCII name in any letter case with a lower-case one.
+func named(name []byte, lower string) bool {
+	if len(name) != len(lower) {
+		return false
+	}
+	for i, c := range name {
+		if lowerByte(c) != lower[i] {
+			return false
+		}
+	}
+	return true
+}
+
+func namedAny(name []byte, lowers []string) bool {
+	for _, lower := range lowers {
+		if named(name, lower) {
+			return true
+		}
+	}
+	return false
+}
+
+func lowerByte(c byte) byte {
+	if c-'A' < 26 {
+		return c + 'a' - 'A'
+	}
+	return c
+}
+
+func appendLower(dst, text []byte) []byte {
+	start := len(dst)
+	dst = append(dst, text...)
+	for i, c := range dst[start:] {
+		if c-'A' < 26 {
+			dst[start+i] = c + 'a' - 'A'
+		}
+	}
+	return dst
+}
+
+func headerValue(headers []Header, lower string) []byte {
+	for _, h := range headers {
+		if named(h.Name, lower) {
+			return present(h.Value)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,99 @@
+package event
+
+import "bytes"
+
+// splitTarget parts a request target (RFC 9112, section 3.2). User info and the fragment are dropped.
+func splitTarget(target []byte) (host, path, query []byte) {
+	if at := bytes.IndexByte(target, '#'); at >= 0 {
+		target = target[:at]
+	}
+	if at := bytes.IndexByte(target, '?'); at >= 0 {
+		target, query = target[:at], target[at+1:]
+	}
+	if len(target) == 0 || target[0] == '/' {
+		return nil, target, query
+	}
+	slash := bytes.IndexByte(target, '/')
+	if slash > 0 && target[slash-1] == ':' && slash+1 < len(target) && target[slash+1] == '/' {
+		target = target[slash+2:]
+		slash = bytes.IndexByte(target, '/')
+	}
+	if slash < 0 {
+		return target, nil, query
+	}
+	return target[:slash], target[slash:], query
+}
+
+// appendHost appends host in lower case, without user info, a default port or the root's dot.
+func appendHost(dst, host []byte) []byte {
+	if at := bytes.LastIndexByte(host, '@'); at >= 0 {
+		host = host[at+1:]
+	}
+	host = bytes.TrimSuffix(bytes.TrimSuffix(host, []byte(":443")), []byte(":80"))
+	return appendLower(dst, bytes.TrimSuffix(host, []byte(".")))
+}
+
+// normalPath percent-normalises path (RFC 3986, section 6.2.2), in scratch if anything changes.
+func normalPath(path []byte, scratch *[]byte) []byte {
+	// The API's access point ends in a slash, so clients often send two.
+	for len(path) > 1 && path[0] == '/' && path[1] == '/' {
+		path = path[1:]
+	}
+	if bytes.IndexByte(path, '%') < 0 && isASCII(path) {
+		return path
+	}
+	out := (*scratch)[:0]
+	for i := 0; i < len(path); i++ {
+		c, escape := path[i], path[i] >= 0x80
+		if c == '%' && i+2 < len(path) && isHex(path[i+1]) && isHex(path[i+2]) {
+			c = unhex(path[i+1])<<4 | unhex(path[i+2])
+			escape = !isUnreserved(c)
+			i += 2
+		}
+		if escape {
+			const digits = "0123456789ABCDEF"
+			out = append(out, '%', digits[c>>4], digits[c&15])
+		} else {
+			out = append(out, c)
+		}
+	}
+	*scratch = out
+	return out
+}
+
+func isASCII(text []byte) bool {
+	var seen uint64
+	for ; len(text) >= 8; text = text[8:] {
+		seen |= le.Uint64(text)
+	}
+	for _, c := range text {
+		seen |= uint64(c)
+	}
+	return seen&0x8080808080808080 == 0
+}
+
+func isHex(c byte) bool { return c-'0' < 10 || lowerByte(c)-'a' < 6 }
+
+func unhex(c byte) byte {
+	if c <= '9' {
+		return c - '0'
+	}
+	return lowerByte(c) - 'a' + 10
+}
+
+func isUnreserved(c byte) bool {
+	return c-'0' < 10 || lowerByte(c)-'a' < 26 || c == '-' || c == '.' || c == '_' || c == '~'
+}
+
+// clientAddress drops the port from "1.2.3.4:80" and "[::1]:80".
+func clientAddress(client []byte) []byte {
+	client = present(client)
+	if len(client) > 0 && client[0] == '[' {
+		client, _, _ = bytes.Cut(client[1:], []byte("]"))
+	}
+	client = bytes.TrimPrefix(client, []byte("::ffff:"))
+	if at := bytes.IndexByte(client, ':'); at >= 0 && bytes.IndexByte(client[at+1:], ':') < 0 {
+		return present(client[:at])
+	}
+	return client
+}

@@ -1,0 +1,152 @@
+package source
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/mopicheck/mopicheck/ingest/event"
+)
+
+// Shown is how many skipped records of one file are described.
+const Shown = 3
+
+// Problem is a place where a recording could not be read. Its text never
+// holds recorded bytes, except through Spec.Excerpt.
+type Problem struct {
+	Line  int64  // 0 for the whole file
+	Cause string // what is wrong, in lower case and without a full stop
+	Next  string // what the user can do about it, likewise
+}
+
+func (p *Problem) Error() string {
+	text := p.Cause
+	if p.Line > 0 {
+		text = fmt.Sprintf("line %d: %s", p.Line, text)
+	}
+	if p.Next != "" {
+		text += "; " + p.Next
+	}
+	return text
+}
+
+// Input is one recording, decompressed, and the account of reading it.
+// Its methods may be called from several goroutines.
+type Input struct {
+	io.Reader
+	// File, for an uncompressed regular file, allows reading at any offset.
+	File      *io.SectionReader
+	Spec      *event.Spec
+	Options   *Options
+	Recording event.Recording
+	Sink      func(*event.Batch) error
+	// Format is the name that reports show. A reader may make it more exact.
+	Format string
+
+	mu          sync.Mutex
+	builders    []*event.Builder
+	account     Account
+	skippedAPI  int64
+	firstAPIGap Problem
+}
+
+// Account is what came of reading one recording.
+type Account struct {
+	event.Tally
+	Skipped  int64
+	Samples  []Problem // the first Shown skipped records
+	Warnings []string
+	Gaps     []Problem
+}
+
+// NewBuilder returns a builder for one goroutine. Finish flushes it.
+func (in *Input) NewBuilder() *event.Builder {
+	builder := event.NewBuilder(in.Spec, in.Recording, in.Sink)
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.builders = append(in.builders, builder)
+	return builder
+}
+
+// Skip counts a record that could not be parsed. One that mentions the API is a gap in coverage.
+func (in *Input) Skip(line int64, cause string, record []byte) {
+	mentionsAPI := in.Spec.Mentions(record)
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.account.Skipped++
+	if mentionsAPI {
+		if in.skippedAPI++; in.skippedAPI == 1 || line < in.firstAPIGap.Line {
+			in.firstAPIGap = Problem{Line: line, Cause: cause}
+		}
+	}
+	samples := in.account.Samples
+	if len(samples) < Shown || line < samples[Shown-1].Line {
+		if excerpt := in.Spec.Excerpt(record); excerpt != "" {
+			cause += ": " + excerpt
+		}
+		samples = append(samples, Problem{Line: line, Cause: cause})
+		slices.SortStableFunc(samples, compareProblems)
+		in.account.Samples = samples[:min(len(samples), Shown)]
+	}
+}
+
+// Warn tells the user something that does not bar a pass. Repeats are dropped.
+func (in *Input) Warn(message string) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if !slices.Contains(in.account.Warnings, message) {
+		in.account.Warnings = append(in.account.Warnings, message)
+	}
+}
+
+// Gap reports evidence that could not be read, which bars a pass.
+func (in *Input) Gap(gap Problem) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.account.Gaps = append(in.account.Gaps, gap)
+}
+
+// Finish flushes the builders and closes the account. readErr is the reader's
+// result, and becomes a gap. The error returned is the sink's.
+func (in *Input) Finish(readErr error) (Account, error) {
+	account := in.account
+	account.Tally = event.NewTally()
+	var sinkErr error
+	for _, builder := range in.builders {
+		sinkErr = cmp.Or(sinkErr, builder.Flush())
+		account.Merge(builder.Tally())
+	}
+	in.builders = nil
+
+	if problem, ok := errors.AsType[*Problem](readErr); ok {
+		account.Gaps = append(account.Gaps, *problem)
+	} else if readErr != nil {
+		account.Gaps = append(account.Gaps, Problem{
+			Cause: "the file is cut off or damaged (" + in.Spec.Excerpt([]byte(readErr.Error())) + ")",
+			Next:  "copy or record it again",
+		})
+	}
+	if in.skippedAPI > 0 {
+		account.Gaps = append(account.Gaps, Problem{
+			Line:  in.firstAPIGap.Line,
+			Cause: fmt.Sprintf("%d skipped record(s) mention the API; the first: %s", in.skippedAPI, in.firstAPIGap.Cause),
+			Next:  "mend them, or describe their layout with --log-format or --field",
+		})
+	}
+	if account.Untimed > 0 {
+		account.Gaps = append(account.Gaps, Problem{
+			Cause: fmt.Sprintf("%d call(s) to the API have no usable time", account.Untimed),
+			Next:  "record times, or give their spacing with --assume-interval",
+		})
+	}
+	slices.Sort(account.Warnings)
+	slices.SortStableFunc(account.Gaps, compareProblems)
+	return account, sinkErr
+}
+
+func compareProblems(a, b Problem) int {
+	return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Cause, b.Cause))
+}

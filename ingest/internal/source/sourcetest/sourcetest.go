@@ -1,0 +1,81 @@
+// Package sourcetest runs a reader on bytes, for the readers' own tests.
+package sourcetest
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/mopicheck/mopicheck/ingest/event"
+	"github.com/mopicheck/mopicheck/ingest/internal/source"
+)
+
+// Spec returns a spec like that of the Acrobat Sign policy.
+func Spec() *event.Spec {
+	return &event.Spec{
+		Hosts: []string{"adobesign.com", "echosign.com"}, BasePaths: []string{"/api/rest/v6", "/api/rest/v5"},
+		TokenHeaders: []string{"authorization", "access-token"}, UserHeader: "x-api-user", TokenPrefixes: []string{"3AAABLblqZh"},
+		StateCollections: []string{"agreements"}, StateField: "status",
+		CodeField: "code", RetryField: "retryAfter", ReasonHeader: "x-throttling-reason",
+	}
+}
+
+// Result is what a reader made of its files.
+type Result struct {
+	source.Account                  // of the first file
+	Accounts       []source.Account // of each file
+	Format         string
+	Events         []event.Event // in order of file and line
+}
+
+// Read runs format on each file, which must be decompressed and, for a text
+// format, UTF-8 without a BOM. The files are named "a", "b" and so on.
+func Read(t testing.TB, format source.Format, options source.Options, files ...[]byte) Result {
+	t.Helper()
+	options.Location = cmp.Or(options.Location, time.UTC)
+	options.Workers = max(options.Workers, 1)
+	var result Result
+	var mu sync.Mutex
+	sink := func(batch *event.Batch) error {
+		mu.Lock()
+		defer mu.Unlock()
+		for row := range batch.Len() {
+			result.Events = append(result.Events, batch.Event(row))
+		}
+		return nil
+	}
+	read, closeSet := format.Read, func() {}
+	if format.NewSet != nil {
+		set, err := format.NewSet(&options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		read, closeSet = set.Read, set.Close
+	}
+	inputs, errs := make([]*source.Input, len(files)), make([]error, len(files))
+	for i, content := range files {
+		inputs[i] = &source.Input{
+			Reader: bytes.NewReader(content), File: io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content))),
+			Spec: Spec(), Options: &options, Sink: sink, Format: format.Name,
+			Recording: event.Recording{File: string(rune('a' + i)), Alone: format.Alone, AssumeInterval: options.AssumeInterval},
+		}
+		errs[i] = read(inputs[i])
+	}
+	closeSet()
+	for i, in := range inputs {
+		account, err := in.Finish(errs[i])
+		if err != nil {
+			t.Fatal(err)
+		}
+		result.Accounts = append(result.Accounts, account)
+	}
+	result.Account, result.Format = result.Accounts[0], inputs[0].Format
+	slices.SortStableFunc(result.Events, func(a, b event.Event) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+	})
+	return result
+}
