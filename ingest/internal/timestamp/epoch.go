@@ -1,0 +1,76 @@
+package timestamp
+
+import "time"
+
+var powersOfTen = [...]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18}
+
+// Decimal is a number that is not negative: Digits times ten to the Exponent.
+type Decimal struct {
+	Digits   int64
+	Exponent int
+	length   int // of Digits
+}
+
+// ParseDecimal reads a number with a decimal point or comma and an exponent,
+// each optional. It keeps the first 18 digits.
+func ParseDecimal(text []byte) (Decimal, bool) {
+	var d Decimal
+	at, point, seen := 0, false, false
+	for ; at < len(text); at++ {
+		b := text[at]
+		if !isDigit(b) {
+			if point || b != '.' && b != ',' {
+				break
+			}
+			point = true
+			continue
+		}
+		seen = true
+		if point {
+			d.Exponent--
+		}
+		if d.length == len(powersOfTen)-1 {
+			d.Exponent++
+		} else if d.Digits = d.Digits*10 + int64(b-'0'); d.Digits > 0 {
+			d.length++
+		}
+	}
+	c := cursor{text: text, at: at}
+	if c.take('e') || c.take('E') {
+		negative := !c.take('+') && c.take('-')
+		exponent, digits := c.number(3)
+		if negative {
+			exponent = -exponent
+		}
+		d.Exponent += int(exponent)
+		seen = seen && digits > 0
+	}
+	return d, seen && c.done()
+}
+
+// Shift returns the number times ten to the n, rounded down, and false if that has over 18 digits.
+func (d Decimal) Shift(n int) (int64, bool) {
+	switch n += d.Exponent; {
+	case d.Digits == 0 || d.length+n <= 0:
+		return 0, true
+	case d.length+n >= len(powersOfTen):
+		return 0, false
+	case n < 0:
+		return d.Digits / powersOfTen[-n], true
+	}
+	return d.Digits * powersOfTen[n], true
+}
+
+// parseEpoch tells the unit from the size, which holds from 1973 to 2286.
+// Smaller numbers are ids, or dates such as 20260401, far more often than times.
+func parseEpoch(text []byte) (Stamp, bool) {
+	d, ok := ParseDecimal(text)
+	whole := d.length + d.Exponent
+	if !ok || d.Digits == 0 || whole < 9 || whole > 19 || whole%3 == 2 {
+		return Stamp{}, false
+	}
+	toMicros := 6 - (whole-9)/3*3
+	micros, _ := d.Shift(toMicros)
+	tick := min(max(d.Exponent+toMicros+3, 0), len(powersOfTen)-1)
+	return Stamp{Micros: micros, Resolution: time.Duration(powersOfTen[tick]), Zoned: true}, true
+}

@@ -1,0 +1,119 @@
+package timestamp
+
+import (
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+var east = time.FixedZone("XYZ", 2*3600)
+
+const noon = 1776081600_000000 // 2026-04-13T12:00:00Z
+
+var spellings = map[string]Stamp{
+	"2026-04-13T12:00:00Z":                          {noon, time.Second, true},
+	"2026-04-13t12:00:00.5z":                        {noon + 500000, 100 * time.Millisecond, true},
+	"2026-04-13T12:00:00.123456789012Z":             {noon + 123456, 1, true},
+	"2026-04-13 14:00:00,250":                       {noon + 250000, time.Millisecond, false},
+	"2026-04-13T13:00:00+01":                        {noon, time.Second, true},
+	"2026-04-13T17:30:00+0530":                      {noon, time.Second, true},
+	"2026-04-13T05:00:00-07:00":                     {noon, time.Second, true},
+	"2026-04-13 12:00:00.000 UTC":                   {noon, time.Millisecond, true},
+	"2026-04-13 14:00:00 +0200 CEST":                {noon, time.Second, true},
+	"2026-04-13T14:00+02:00[Europe/Oslo]":           {noon, time.Minute, true},
+	"2026-04-13 14:00:00 XYZ":                       {noon, time.Second, true},
+	"2026-04-13 05:00:00 PDT":                       {noon, time.Second, true},
+	"20260413T120000Z":                              {noon, time.Second, true},
+	"2026/4/13 14:00":                               {noon, time.Minute, false},
+	"13/Apr/2026:05:00:00 -0700":                    {noon, time.Second, true},
+	"13/Apr/2026:14:00:00.007":                      {noon + 7000, time.Millisecond, false},
+	"Mon, 13 Apr 2026 12:00:00 GMT":                 {noon, time.Second, true},
+	"Monday, 13-Apr-26 12:00:00 GMT":                {noon, time.Second, true},
+	"Mon Apr 13 14:00:00 2026":                      {noon, time.Second, false},
+	"Mon Apr 13 12:00:00 UTC 2026":                  {noon, time.Second, true},
+	"Mon Apr 13 2026 14:00:00 GMT+0200 (Somewhere)": {noon, time.Second, true},
+	"Apr 13, 2026 @ 14:00:00.000":                   {noon, time.Millisecond, false},
+	"April 13th, 2026 at 2:00:00\u202fPM":           {noon, time.Second, false},
+	"13. April 2026 14:00:00":                       {noon, time.Second, false},
+	"13.04.2026 14.00.00":                           {noon, time.Second, false},
+	"4/13/26 2:00:00 pm":                            {noon, time.Second, false},
+	"4/13/2026, 12:00:00 AM":                        {noon - 14*3600e6, time.Second, false},
+	" 1776081600 ":                                  {noon, time.Second, true},
+	"1776081600.25":                                 {noon + 250000, 10 * time.Millisecond, true},
+	"1776081600,250":                                {noon + 250000, time.Millisecond, true},
+	"1776081600250":                                 {noon + 250000, time.Millisecond, true},
+	"1776081600250001":                              {noon + 250001, time.Microsecond, true},
+	"1776081600250001999":                           {noon + 250001, 10, true},
+	"1.7760816E+09":                                 {noon, 100 * time.Second, true},
+}
+
+func TestSpellings(t *testing.T) {
+	for text, want := range spellings {
+		got, ok := Parse([]byte(text), east)
+		if diff := cmp.Diff(want, got); !ok || diff != "" {
+			t.Errorf("%q: ok %v\n%s", text, ok, diff)
+		}
+		raw := []byte(text)
+		if n := testing.AllocsPerRun(1, func() { Parse(raw, east) }); n > 0 {
+			t.Errorf("%q: %v allocations", text, n)
+		}
+	}
+}
+
+func TestNoTimes(t *testing.T) {
+	for _, text := range []string{
+		"", "-", "0", "200", "20260413", "20260413120000", "2026-04-13", "12:00:00", "Apr 13 12:00:00", "03/04/2026 12:00:00",
+		"2026-02-29T12:00:00Z", "2026-04-31T12:00:00Z", "2026-13-01T12:00:00Z", "2026-04-13T24:00:01Z", "2026-04-13T12:60:00Z",
+		"2026-04-13T12:00:0", "2026-04-13T12:00:00+", "2026-04-13T12:00:00+01:", "2026-04-13T12:00:00 ABC", "2026-04-13 13:00:00 PM",
+	} {
+		if got, ok := Parse([]byte(text), east); ok {
+			t.Errorf("%q read as %v", text, got)
+		}
+	}
+}
+
+func TestOrders(t *testing.T) {
+	for text, want := range map[string][3]bool{
+		"03/04/2026 12:00": {true, true, true},
+		"04/04/2026 12:00": {true, true, false},
+		"13/04/2026 12:00": {true, false, true},
+		"04/13/2026 12:00": {false, true, true},
+		"2026-04-03 12:00": {true, true, false},
+		"03/04/2026":       {false, false, false},
+	} {
+		var got [3]bool
+		if got[0], got[1], got[2] = Orders([]byte(text)); got != want {
+			t.Errorf("%q: got %v, want %v", text, got, want)
+		}
+	}
+}
+
+func TestAgreesWithPackageTime(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 5000 {
+		want := time.Unix(random.Int64N(200e9)-50e9, 0).In(time.FixedZone("", (random.IntN(96)-48)*900))
+		for _, layout := range []string{time.RFC3339, time.RFC1123Z, time.RubyDate, "02/Jan/2006:15:04:05 -0700"} {
+			text := want.Format(layout)
+			if got, ok := Parse([]byte(text), time.UTC); !ok || got.Micros != want.UnixMicro() {
+				t.Fatalf("%q read as %v, %v", text, got, ok)
+			}
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for text := range spellings {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		got, ok := Parse([]byte(text), east)
+		if ok && got.Resolution <= 0 {
+			t.Errorf("%q has resolution %v", text, got.Resolution)
+		}
+		if want, err := time.Parse(time.RFC3339, text); ok && err == nil && got.Micros != want.UnixMicro() {
+			t.Errorf("%q read as %d, want %d", text, got.Micros, want.UnixMicro())
+		}
+	})
+}
