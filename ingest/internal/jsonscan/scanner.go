@@ -1,0 +1,191 @@
+// Package jsonscan picks values out of JSON (RFC 8259) without allocating. It
+// exists because the general decoders take longer to skip a large recording
+// than a whole check may take.
+//
+// It is strict about structure, so that damage is noticed, and lenient about
+// what recorders really write: invalid UTF-8, control characters and \xHH in
+// strings, and bare words such as 000, - or NaN.
+package jsonscan
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+)
+
+// MaxDepth is the deepest nesting of objects and arrays that is read.
+const MaxDepth = 500
+
+// Why scanning stopped.
+var (
+	ErrCutOff = errors.New("the JSON is cut off")
+	ErrSyntax = errors.New("the JSON is malformed")
+	ErrDepth  = fmt.Errorf("the JSON is nested deeper than the limit of %d levels", MaxDepth)
+)
+
+// Kind is the type of a value.
+type Kind uint8
+
+// The kinds of value.
+const (
+	Invalid Kind = iota // no value starts here, or scanning has stopped
+	Object
+	Array
+	String
+	Word // a number, true, false or null
+)
+
+var kinds = func() (table [256]Kind) {
+	for _, c := range "+-.0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" {
+		table[c] = Word
+	}
+	table['{'], table['['], table['"'] = Object, Array, String
+	return table
+}()
+
+// Scanner walks JSON in memory. Members, Elements, Text and Raw each consume
+// one value, whatever its kind, and do nothing after an error. The bytes that
+// they return are valid until Reset.
+type Scanner struct {
+	data    []byte
+	at      int // never on white space
+	depth   int
+	scratch []byte
+	err     error
+	errAt   int
+}
+
+// Reset starts on data.
+func (s *Scanner) Reset(data []byte) {
+	s.data, s.at, s.depth, s.scratch, s.err = data, skipSpace(data, 0), 0, s.scratch[:0], nil
+}
+
+// Err returns ErrCutOff, ErrSyntax or ErrDepth once scanning has stopped.
+func (s *Scanner) Err() error { return s.err }
+
+// Offset returns where the next value starts or, after an error, where that lies.
+// It is the length of the data once only white space is left.
+func (s *Scanner) Offset() int {
+	if s.err != nil {
+		return s.errAt
+	}
+	return s.at
+}
+
+// Kind returns the kind of the next value without consuming it.
+func (s *Scanner) Kind() Kind { return kinds[s.peek()] }
+
+// Members yields the name of each member of an object, and nothing for any
+// other value. A member's value is skipped unless the loop consumes it. After
+// a break, the scanner must be Reset.
+func (s *Scanner) Members() iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for more := s.open('{', '}'); more; {
+			name := s.name()
+			value := s.at
+			more = s.err == nil && yield(name) && s.next(value, '}')
+		}
+	}
+}
+
+// Elements yields the index of each element of an array, as Members does names.
+func (s *Scanner) Elements() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for index, more := 0, s.open('[', ']'); more; index++ {
+			value := s.at
+			more = yield(index) && s.next(value, ']')
+		}
+	}
+}
+
+// Text returns a string unescaped, or a word as written. It returns nil for
+// null, an object or an array.
+func (s *Scanner) Text() []byte {
+	if s.peek() == '"' {
+		return s.text()
+	}
+	if raw := s.Raw(); len(raw) > 0 && kinds[raw[0]] == Word && string(raw) != "null" {
+		return raw
+	}
+	return nil
+}
+
+// Raw skips a value and returns it as written.
+func (s *Scanner) Raw() []byte {
+	start := s.at
+	end, err := skipValue(s.data, start, s.depth)
+	if err != nil {
+		s.fail(end, err)
+		return nil
+	}
+	s.at = skipSpace(s.data, end)
+	return s.data[start:end]
+}
+
+func (s *Scanner) peek() byte { return byteAt(s.data, s.at) }
+
+// fail moves to the end of the data, where every further call finds nothing.
+func (s *Scanner) fail(at int, err error) {
+	if s.err == nil {
+		s.err, s.errAt = err, at
+	}
+	s.at = len(s.data)
+}
+
+// open enters a container and reports whether it holds anything.
+func (s *Scanner) open(opener, closer byte) bool {
+	if s.peek() != opener || s.depth >= MaxDepth {
+		s.Raw()
+		return false
+	}
+	s.at = skipSpace(s.data, s.at+1)
+	if s.peek() == closer {
+		s.at = skipSpace(s.data, s.at+1)
+		return false
+	}
+	s.depth++
+	return true
+}
+
+// next moves past the value that started at the given offset, and reports whether another follows.
+func (s *Scanner) next(value int, closer byte) bool {
+	if s.at == value {
+		s.Raw()
+	}
+	c := s.peek()
+	if c != ',' && c != closer {
+		s.fail(s.at, unexpected(s.data, s.at))
+		return false
+	}
+	s.at = skipSpace(s.data, s.at+1)
+	if c == closer {
+		s.depth--
+	}
+	return c == ','
+}
+
+func (s *Scanner) name() []byte {
+	if s.peek() == '"' {
+		if name := s.text(); s.peek() == ':' {
+			s.at = skipSpace(s.data, s.at+1)
+			return name
+		}
+	}
+	s.fail(s.at, unexpected(s.data, s.at))
+	return nil
+}
+
+func (s *Scanner) text() []byte {
+	start := s.at + 1
+	end, plain := stringEnd(s.data, start)
+	if end == len(s.data) {
+		s.fail(end, ErrCutOff)
+		return nil
+	}
+	s.at = skipSpace(s.data, end+1)
+	text := s.data[start:end:end]
+	if plain {
+		return text
+	}
+	return s.unescaped(text)
+}
