@@ -109,7 +109,7 @@ func (s *Spec) baseLength(path []byte) int {
 }
 
 // ObjectPath cuts an in-scope path after its collection and object id. Calls
-// that share it and their host are judged together.
+// that share it are judged together.
 func (s *Spec) ObjectPath(path []byte) []byte {
 	end := max(s.baseLength(path), 0)
 	for range 2 {

@@ -1,0 +1,159 @@
+// Package rules holds what a vendor demands: policies, the identity of calls,
+// and the window models that decide them.
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Policy is a vendor's polling policy. Get one from [Load] or [Parse], and do
+// not change it. docs/policy-files.md describes each field.
+type Policy struct {
+	Version int      `yaml:"version"`
+	Extends string   `yaml:"extends"`
+	Name    string   `yaml:"name"`
+	Title   string   `yaml:"title"`
+	Vendor  string   `yaml:"vendor"`
+	Earlier string   `yaml:"earlier"` // the built-in policy that this one replaced
+	Sources []string `yaml:"sources"`
+
+	Hosts     []string  `yaml:"hosts"`
+	BasePaths []string  `yaml:"base_paths"`
+	Discovery Discovery `yaml:"discovery"`
+
+	Tiers       []Tier      `yaml:"tiers"`
+	ETag        ETag        `yaml:"etag"`
+	Enforcement Enforcement `yaml:"enforcement"`
+
+	Identity       Identity            `yaml:"identity"`
+	IgnoredHeaders map[string][]string `yaml:"ignored_headers"` // by any label
+	DefinedHeaders []string            `yaml:"defined_headers"`
+	ThrottledReply ThrottledReply      `yaml:"throttled_reply"`
+
+	Collections []Collection `yaml:"collections"`
+	StateField  string       `yaml:"state_field"`
+	Routes      []Route      `yaml:"routes"`
+
+	routes          *routeNode
+	ignoredNames    map[string]bool
+	ignoredPrefixes []string
+}
+
+// Discovery is the route whose reply tells clients which host to call.
+type Discovery struct {
+	Route string `yaml:"route"`
+	Field string `yaml:"field"`
+}
+
+// Tier is a class of account and its limit.
+type Tier struct {
+	Name    string   `yaml:"name"`
+	Limit   Limit    `yaml:"limit"`
+	Aliases []string `yaml:"aliases"`
+}
+
+// Negotiated names the tier of a limit that no policy lists.
+const Negotiated = "negotiated"
+
+// ETag says how conditional calls fare.
+type ETag struct {
+	OverThreshold int    `yaml:"over_threshold"` // their status over the threshold: 304 or 429
+	Since         string `yaml:"since"`          // the release that made it 429
+	Caveat        string `yaml:"caveat"`         // what advice to cache must add
+}
+
+// Enforcement says for which accounts the policy is known to be enforced.
+type Enforcement struct {
+	Note         string        `yaml:"note"`
+	Environments []Environment `yaml:"environments"`
+}
+
+// Environment is a set of hosts with its own date. One without hosts has all others.
+type Environment struct {
+	Name         string    `yaml:"name"`
+	Hosts        []string  `yaml:"hosts"`
+	AccountsFrom time.Time `yaml:"accounts_from"`
+}
+
+// Identity says where a call names its user, and what is secret.
+type Identity struct {
+	UserHeader       string   `yaml:"user_header"`
+	TokenHeaders     []string `yaml:"token_headers"`
+	TokenPrefixes    []string `yaml:"token_prefixes"`
+	SecretParameters []string `yaml:"secret_parameters"`
+	SelfIDs          []string `yaml:"self_ids"`
+}
+
+// ThrottledReply describes the vendor's 429.
+type ThrottledReply struct {
+	CodeField           string     `yaml:"code_field"`
+	RetryField          string     `yaml:"retry_field"`
+	Code                string     `yaml:"code"`
+	SystemLoad          SystemLoad `yaml:"system_load"`
+	PenaltyAccountsFrom time.Time  `yaml:"penalty_accounts_from"`
+}
+
+// SystemLoad marks a 429 that is not the client's doing.
+type SystemLoad struct {
+	Code   string `yaml:"code"`
+	Header string `yaml:"header"`
+	Value  string `yaml:"value"`
+}
+
+// Matches reports whether a 429 with this error code and reason header is one.
+func (s SystemLoad) Matches(code, reason string) bool {
+	return code != "" && strings.EqualFold(code, s.Code) || reason != "" && strings.EqualFold(reason, s.Value)
+}
+
+// Collection is a kind of object, named by the first segment of its routes.
+type Collection struct {
+	Name        string   `yaml:"name"`
+	Webhook     string   `yaml:"webhook"` // the subscription that replaces polling it
+	FinalStates []string `yaml:"final_states"`
+	BusyStates  []string `yaml:"busy_states"` // short-lived ones that tempt fast polling
+}
+
+// Tier finds a tier by its name or an alias, in any letter case.
+func (p *Policy) Tier(name string) (Tier, error) {
+	var names []string
+	for _, tier := range p.Tiers {
+		all := append([]string{tier.Name}, tier.Aliases...)
+		if slices.ContainsFunc(all, func(known string) bool { return strings.EqualFold(known, strings.TrimSpace(name)) }) {
+			return tier, nil
+		}
+		names = append(names, all...)
+	}
+	return Tier{}, fmt.Errorf("unknown tier %q; policy %s has %s", name, p.Name, strings.Join(names, ", "))
+}
+
+// Strictest returns the tier with the lowest rate; of equals, the last.
+func (p *Policy) Strictest() Tier {
+	strictest := p.Tiers[0]
+	for _, tier := range p.Tiers {
+		if tier.Limit.Interval/time.Duration(tier.Limit.Calls) >= strictest.Limit.Interval/time.Duration(strictest.Limit.Calls) {
+			strictest = tier
+		}
+	}
+	return strictest
+}
+
+// Environment returns the environment of a host, or nil if the policy has none for it.
+func (p *Policy) Environment(host string) *Environment {
+	host, _, _ = strings.Cut(host, ":")
+	under := func(domain string) bool { return host == domain || strings.HasSuffix(host, "."+domain) }
+	for i := range p.Enforcement.Environments {
+		environment := &p.Enforcement.Environments[i]
+		if slices.ContainsFunc(environment.Hosts, under) || len(environment.Hosts) == 0 && slices.ContainsFunc(p.Hosts, under) {
+			return environment
+		}
+	}
+	return nil
+}
+
+// IgnoresHeader reports whether calls that differ only in a lower-case header are identical.
+func (p *Policy) IgnoresHeader(name string) bool {
+	return p.ignoredNames[name] || slices.ContainsFunc(p.ignoredPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+}
