@@ -1,0 +1,190 @@
+package cassette
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/mopicheck/mopicheck/ingest/event"
+	"github.com/mopicheck/mopicheck/ingest/internal/document/documenttest"
+	"github.com/mopicheck/mopicheck/ingest/internal/source"
+	"github.com/mopicheck/mopicheck/ingest/internal/source/sourcetest"
+)
+
+// samples hold the same two calls. The numbers are the lines on which those start.
+var samples = map[string][2]int{
+	"ruby-vcr.yml": {3, 18}, "ruby-vcr.json": {2, 3}, "vcrpy.yaml": {2, 12}, "vcrpy.json": {2, 3}, "go-vcr.yaml": {4, 20}, "nock.json": {2, 3},
+}
+
+func sample(t testing.TB, file string) string {
+	t.Helper()
+	content, err := os.ReadFile(filepath.Join("testdata", file))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
+}
+
+func readText(t testing.TB, text string) sourcetest.Result {
+	t.Helper()
+	return sourcetest.Read(t, Formats[0], source.Options{}, []byte(text))
+}
+
+func TestRecordings(t *testing.T) {
+	for file, format := range map[string]string{"ruby-vcr.yml": rubyVCR, "vcrpy.yaml": vcrpy, "go-vcr.yaml": goVCR, "nock.json": nock} {
+		documenttest.MatchesTruth(t, Formats, file, format, 2500*time.Millisecond)
+	}
+}
+
+func TestPublicSamples(t *testing.T) {
+	documenttest.MatchesManifest(t, Formats, "ruby vcr", "vcrpy", "go-vcr", "nock")
+}
+
+func TestEveryRecorderGivesTheSameCalls(t *testing.T) {
+	for file, lines := range samples {
+		clean := sample(t, file)
+		for _, text := range []string{clean, strings.ReplaceAll(clean, "\n", "\r\n"), strings.TrimSpace(clean), clean + "\n \n"} {
+			result := documenttest.Read(t, Formats, source.Options{}, []byte(text))
+			got := []string{result.Format, documenttest.Gaps(result)}
+			for _, e := range result.Events {
+				got = append(got, fmt.Sprintln(e.Line, e.Sent().Format(time.TimeOnly), e.Method, e.Host+e.Path, e.Token, e.Status, e.State, e.Lost, e.Alone))
+			}
+			const call = "GET api.na1.adobesign.com/api/rest/v6/agreements/A 1ec1c26b50d5d3c5 200"
+			want := []string{
+				strings.TrimSuffix(file, filepath.Ext(file)), "",
+				fmt.Sprintln(lines[0], "09:00:00", call, "AUTHORING 0 true"), fmt.Sprintln(lines[1], "09:00:07", call, "SIGNED 0 true"),
+			}
+			if diff := cmp.Diff(want, got); diff != "" {
+				t.Errorf("%s:\n%s", file, diff)
+			}
+			if warned := strings.Contains(fmt.Sprint(result.Warnings), "Date header"); warned == (result.Format == rubyVCR) {
+				t.Errorf("%s: warnings %q", file, result.Warnings)
+			}
+		}
+	}
+}
+
+func TestEveryCutIsNoticedAndKeepsWhatIsWhole(t *testing.T) {
+	for file, lines := range samples {
+		whole := strings.TrimSpace(sample(t, file))
+		for end := 1; end < len(whole); end++ {
+			cut := whole[:end]
+			result := readText(t, cut)
+			if line := strings.Count(cut, "\n") + 1; line > lines[1] && len(result.Events) == 0 {
+				t.Errorf("%s: the first call is lost after %q", file, cut[max(0, end-40):])
+			}
+			if len(result.Gaps) == 0 && !cannotBeNoticed(file, cut) {
+				t.Errorf("%s: no gap after %q", file, cut[max(0, end-40):])
+			}
+		}
+	}
+}
+
+// cannotBeNoticed reports whether a cut leaves what a recorder might have written.
+func cannotBeNoticed(file, cut string) bool {
+	if file != "go-vcr.yaml" {
+		return strings.Contains(cut, "\nrecorded_with:") || strings.Contains(cut, "\nversion:")
+	}
+	// Early versions end an interaction at its status, and a bare number is a duration too.
+	inFirst := strings.Contains(cut, "status: 200") && strings.Count(cut, "\n    -") == 1
+	return inFirst || strings.HasSuffix(cut, "duration: 3")
+}
+
+func interactions(dates ...string) string {
+	text := "version: 1\ninteractions:\n"
+	for _, date := range dates {
+		text += "- request: {method: GET, uri: /api/rest/v6/users}\n  response: {code: 200, headers: {Date: '" + date + "'}}\n"
+	}
+	return text
+}
+
+func TestBorrowedTimes(t *testing.T) {
+	result := readText(t, interactions("", "Wed, 01 Apr 2026 09:00:00 GMT", "never", "Wed, 01 Apr 2026 09:00:30 GMT"))
+	var got []string
+	for _, e := range result.Events {
+		got = append(got, fmt.Sprint(e.Sent().Second(), e.Lost&event.LostTime != 0))
+	}
+	if diff := cmp.Diff([]string{"0 true", "0 false", "0 true", "30 false"}, got); diff != "" || !strings.Contains(fmt.Sprint(result.Warnings), "neighbour") {
+		t.Errorf("warnings %q\n%s", result.Warnings, diff)
+	}
+}
+
+func TestNoTimeAtAll(t *testing.T) {
+	untimed := interactions("", "")
+	result := readText(t, untimed)
+	if len(result.Events) > 0 || !strings.Contains(documenttest.Gaps(result), "--assume-interval") || !strings.Contains(fmt.Sprint(result.Warnings), "no time at all") {
+		t.Errorf("%d events, gaps %v, warnings %q", len(result.Events), result.Gaps, result.Warnings)
+	}
+	result = sourcetest.Read(t, Formats[0], source.Options{AssumeInterval: time.Minute}, []byte(untimed))
+	if e := result.Events; len(e) != 2 || e[1].Sent().Sub(e[0].Sent()) != time.Minute || len(result.Gaps)+len(result.Warnings) > 0 {
+		t.Errorf("with an interval: events %v, gaps %v, warnings %q", e, result.Gaps, result.Warnings)
+	}
+}
+
+func TestLimitsAndDamage(t *testing.T) {
+	laughs := "- - &a0 [x]\n"
+	for i := range 12 {
+		laughs += fmt.Sprintf("  - &a%d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d,", i), 9))
+	}
+	first := interactions("Wed, 01 Apr 2026 09:00:00 GMT")
+	firstNock, _, _ := strings.Cut(sample(t, "nock.json"), ",\n")
+	for text, want := range map[string]string{
+		first + laughs:            "line 5: the YAML's aliases expand past the limit of 256 MiB",
+		first + "- &a {<<: *a}\n": "line 5: the YAML's aliases expand past",
+		first + "- " + strings.Repeat("[", 600) + strings.Repeat("]", 600): "line 5: the YAML is nested deeper than the limit of 500",
+		first + "- " + strings.Repeat("[", 20_000):                         "line 5: the YAML is nested deeper than the limit of 500",
+		first + "- [" + strings.Repeat("a,", maxValues) + "]":              "line 5: an interaction is over the limit of 1000000 values",
+		first + "- a: *s3cret\n- b: 1\n":                                   "line 5: the YAML that starts here is malformed",
+		first + "- request: {uri: /api/rest/v6}\n  response: {code: 200}":  "the request has no method",
+		firstNock + ",\n[" + strings.Repeat("1,", maxValues) + "1]]":       "line 3: an interaction is over the limit of 1000000 values",
+		firstNock + ",\n" + strings.Repeat("[", 600):                       "line 3: the JSON is nested deeper",
+		firstNock + "]\n{}": "line 3: this is no cassette",
+	} {
+		result := readText(t, text)
+		if gaps := documenttest.Gaps(result); len(result.Events) != 1 || !strings.Contains(gaps, want) || strings.Contains(gaps, "s3cret") {
+			t.Errorf("%d events and gaps %q, want 1 and %q", len(result.Events), gaps, want)
+		}
+	}
+}
+
+func TestSizeLimit(t *testing.T) {
+	if err := read(&source.Input{File: io.NewSectionReader(nil, 0, maxCassette+1)}); !errors.Is(err, errTooLarge) {
+		t.Errorf("a file: %v", err)
+	}
+	if _, err := io.ReadAll(&cappedReader{Reader: strings.NewReader("12345"), left: 4}); !errors.Is(err, errTooLarge) {
+		t.Errorf("a pipe: %v", err)
+	}
+}
+
+func TestOtherFilesAreNotClaimed(t *testing.T) {
+	for _, text := range []string{
+		"A cassette looks so:\n\n" + sample(t, "vcrpy.yaml"),
+		`{"consumer":{},"interactions":[{"request":{"method":"GET","path":"/"}}]}`,
+		`[{"scope":"read","path":"/"}]`, "version: 1\ninteractions:\n- click\n", "",
+	} {
+		if name := recorder([]byte(text)); name != "" {
+			t.Errorf("%.40q is taken for %s", text, name)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	for file := range samples {
+		f.Add(sample(f, file))
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		recorder([]byte(text))
+		for _, e := range readText(t, text).Events {
+			if e.Line < 1 || e.Line > int64(strings.Count(text, "\n")+1) {
+				t.Errorf("a call on line %d", e.Line)
+			}
+		}
+	})
+}

@@ -1,0 +1,102 @@
+package cassette
+
+import (
+	"io"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/mopicheck/mopicheck/ingest/internal/document"
+	"github.com/mopicheck/mopicheck/ingest/internal/jsonscan"
+	"github.com/mopicheck/mopicheck/ingest/internal/source"
+)
+
+const nockResponse = "response"
+
+func noCassette(line int64) *source.Problem {
+	return &source.Problem{Line: line, Cause: "this is no cassette, since it has no list of interactions", Next: "check the file and --input-format"}
+}
+
+func (r *reader) readJSON(text io.Reader) error {
+	stream := jsonscan.NewStream(text)
+	for stream.More() {
+		line := stream.Line()
+		listed, err := r.readJSONCassette(stream)
+		if err != nil {
+			return err
+		}
+		if !listed && stream.Err() == nil {
+			return noCassette(line)
+		}
+	}
+	return document.JSONProblem(stream)
+}
+
+func (r *reader) readJSONCassette(stream *jsonscan.Stream) (listed bool, err error) {
+	if stream.Kind() == jsonscan.Array {
+		return true, r.readJSONList(stream, nockCall, nockResponse)
+	}
+	for name := range stream.Members() {
+		if (name == rubyList || name == portList) && stream.Kind() == jsonscan.Array {
+			listed = true
+			if err := r.readJSONList(stream, vcrCall, ""); err != nil {
+				return true, err
+			}
+		}
+	}
+	return listed, nil
+}
+
+func (r *reader) readJSONList(stream *jsonscan.Stream, toCall func(node) *call, verbatim string) error {
+	for line := range stream.Elements() {
+		var tree jsonTree
+		var root *yaml.Node
+		raw := stream.Decode(func(s *jsonscan.Scanner) {
+			tree = jsonTree{scanner: s, verbatim: verbatim}
+			root = tree.build()
+		})
+		if tree.values > maxValues {
+			return overLimit(line, tooDense)
+		}
+		if raw != nil {
+			r.add(line, toCall(node{root}), raw)
+		}
+	}
+	return nil
+}
+
+// jsonTree turns JSON into YAML's nodes, so that one reading of an interaction serves both.
+type jsonTree struct {
+	scanner  *jsonscan.Scanner
+	verbatim string // the member that is kept as JSON text
+	values   int
+}
+
+func scalar(text []byte) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Value: string(text)} }
+
+func (t *jsonTree) build() *yaml.Node {
+	s := t.scanner
+	var n yaml.Node
+	switch s.Kind() {
+	case jsonscan.Object:
+		n.Kind = yaml.MappingNode
+		for name := range s.Members() {
+			switch t.values += 2; {
+			case t.values > maxValues:
+			case string(name) == t.verbatim:
+				n.Content = append(n.Content, scalar(name), scalar(s.Raw()))
+			default:
+				n.Content = append(n.Content, scalar(name), t.build())
+			}
+		}
+	case jsonscan.Array:
+		n.Kind = yaml.SequenceNode
+		for range s.Elements() {
+			if t.values++; t.values <= maxValues {
+				n.Content = append(n.Content, t.build())
+			}
+		}
+	default:
+		n.Kind, n.Value = yaml.ScalarNode, string(s.Text())
+	}
+	return &n
+}

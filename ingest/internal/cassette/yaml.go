@@ -1,0 +1,118 @@
+package cassette
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"io"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/mopicheck/mopicheck/ingest/internal/document"
+	"github.com/mopicheck/mopicheck/ingest/internal/source"
+	"github.com/mopicheck/mopicheck/ingest/internal/timestamp"
+)
+
+// yamlCassette follows the pieces of a cassette. YAML that is cut off is often
+// still YAML, so the cut is told from what each recorder writes last.
+type yamlCassette struct {
+	*reader
+	listed, ruby bool
+	closed       bool // by the one other key that a recorder writes
+	hadDurations bool
+}
+
+func (r *reader) readYAML(text *bufio.Reader) error {
+	pieces := &splitter{text: text}
+	decoder := yaml.NewDecoder(pieces)
+	cassette := yamlCassette{reader: r}
+	var sizes sizer
+	for {
+		var parsed, empty yaml.Node
+		err := decoder.Decode(&parsed)
+		if len(pieces.pieces) == 0 {
+			return pieces.err
+		}
+		next := pieces.pieces[0]
+		pieces.pieces = pieces.pieces[1:]
+		if err = cmp.Or(err, decoder.Decode(&empty)); err != nil {
+			return r.syntaxProblem(next, err)
+		}
+		if cause := sizes.check(&parsed); cause != "" {
+			return overLimit(next.line, cause)
+		}
+		if err := cassette.take(next, resolved(parsed.Content[0])); err != nil {
+			return err
+		}
+		if next.last {
+			return cassette.end(pieces.line)
+		}
+	}
+}
+
+func (r *reader) syntaxProblem(at piece, err error) error {
+	switch message := err.Error(); {
+	case strings.Contains(message, "exceeded max depth"):
+		return overLimit(at.line, tooDeep)
+	case at.last && (errors.Is(err, io.EOF) || strings.Contains(message, "unexpected document indicator")):
+		return document.CutOff(at.line)
+	}
+	// The parser's message is left out: it may quote the file, and its line is of the rewritten stream.
+	return &source.Problem{Line: at.line, Cause: "the YAML that starts here is malformed or cut off; the interactions before it were read", Next: "mend it, or record the cassette again"}
+}
+
+func (c *yamlCassette) take(at piece, root node) error {
+	if root.is(yaml.SequenceNode) && c.listed {
+		return c.takeList(at, root, at.last)
+	}
+	c.ruby = c.ruby || root.get(rubyList).Node != nil
+	c.closed = c.closed || root.get("recorded_with", "version").Node != nil
+	list := root.get(rubyList, portList)
+	c.listed = c.listed || list.Node != nil
+	switch {
+	case list.is(yaml.SequenceNode): // in flow style, which is not split
+		return c.takeList(at, list, false)
+	case !c.listed, list.is(yaml.MappingNode):
+		return noCassette(at.line)
+	case list.Node != nil && at.last:
+		return document.CutOff(at.line)
+	}
+	return nil
+}
+
+func (c *yamlCassette) takeList(at piece, list node, endsFile bool) error {
+	for _, interaction := range list.items() {
+		next := vcrCall(interaction)
+		if endsFile && !c.isWhole(next) {
+			return document.CutOff(at.line)
+		}
+		c.hadDurations = next.hasDuration
+		c.add(at.line, next, at.text)
+	}
+	return nil
+}
+
+// isWhole looks for an interaction's last key: recorded_at in Ruby VCR, else the status or the duration after it.
+func (c *yamlCassette) isWhole(last *call) bool {
+	if c.ruby {
+		stamp, _ := timestamp.Parse(last.recordedAt, time.UTC)
+		return stamp.Zoned
+	}
+	return last.request.Status != 0 && (last.hasDuration || !c.hadDurations)
+}
+
+func (c *yamlCassette) end(line int64) error {
+	if c.closed {
+		return nil
+	}
+	key := "version"
+	if c.ruby {
+		key = "recorded_with"
+	}
+	return &source.Problem{
+		Line: line, Cause: "the cassette seems cut off, since it lacks the key " + key + " that its recorder always writes",
+		Next: "copy or record it again; if it is whole, add a last line \"" + key + ": 1\"",
+	}
+}

@@ -1,0 +1,79 @@
+package document
+
+import (
+	"encoding/base64"
+	"encoding/hex"
+	"fmt"
+	"strings"
+
+	"github.com/mopicheck/mopicheck/ingest/event"
+)
+
+// maxHeaders is the most headers of one request or reply.
+const maxHeaders = 10_000
+
+// Defect says why a request is of no use, or returns "".
+func Defect(r *event.Request) string {
+	switch {
+	case len(r.Target) == 0:
+		return "the request has no URL"
+	case len(r.Method) == 0:
+		return "the request has no method"
+	case max(len(r.Headers), len(r.ReplyHeaders)) > maxHeaders:
+		return fmt.Sprintf("the entry is over the limit of %d headers", maxHeaders)
+	}
+	return ""
+}
+
+// AppendHeader appends a header, unless it has no name or the list is already a [Defect].
+func AppendHeader(headers []event.Header, name, value []byte) []event.Header {
+	if len(name) == 0 || len(headers) > maxHeaders {
+		return headers
+	}
+	return append(headers, event.Header{Name: name, Value: value})
+}
+
+// Status reads the code of "200", "200.0" or "200 OK", and returns 0 for anything else.
+func Status(text []byte) int {
+	if len(text) < 3 || len(text) > 3 && text[3] != ' ' && text[3] != '.' {
+		return 0
+	}
+	status := 0
+	for _, c := range text[:3] {
+		if c-'0' > 9 {
+			return 0
+		}
+		status = 10*status + int(c-'0')
+	}
+	return status
+}
+
+// Encoding is a way to keep a binary body as text.
+type Encoding uint8
+
+// The encodings.
+const (
+	Base64 Encoding = iota
+	Hex
+)
+
+// Append appends what text decodes to, as far as it is sound and until dst holds about event.MaxBody bytes.
+func (e Encoding) Append(dst, text []byte) []byte {
+	text = text[:min(len(text), 2*max(event.MaxBody-len(dst), 0))]
+	if e == Hex {
+		dst, _ = hex.AppendDecode(dst, text)
+	} else {
+		dst, _ = base64.StdEncoding.AppendDecode(dst, text)
+	}
+	return dst
+}
+
+// Header returns the value of the first header of that name, or nil.
+func Header(headers []event.Header, name string) []byte {
+	for _, header := range headers {
+		if strings.EqualFold(string(header.Name), name) {
+			return header.Value
+		}
+	}
+	return nil
+}

@@ -1,0 +1,209 @@
+package har
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/base64"
+	"encoding/hex"
+	"fmt"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/mopicheck/mopicheck/ingest/event"
+	"github.com/mopicheck/mopicheck/ingest/internal/document/documenttest"
+	"github.com/mopicheck/mopicheck/ingest/internal/source"
+	"github.com/mopicheck/mopicheck/ingest/internal/source/sourcetest"
+	"github.com/mopicheck/mopicheck/internal/testenv"
+)
+
+const (
+	started = `"startedDateTime":"2026-04-01T09:00:00.250Z"`
+	get     = `"request":{"method":"GET","url":"https://api.na1.adobesign.com/api/rest/v6/agreements/A","headers":[{"name":"Authorization","value":"Bearer s3cret"}]}`
+	plain   = `{` + started + `,` + get + `}`
+)
+
+func archive(creator string, entries ...string) string {
+	return `{"log":{"creator":{"name":"` + creator + "\"},\"entries\":[\n" + strings.Join(entries, ",\n") + "\n]}}"
+}
+
+func with(members string) string { return `{` + started + `,` + get + `,` + members + `}` }
+
+func readText(t testing.TB, text string) sourcetest.Result {
+	t.Helper()
+	return documenttest.Read(t, Formats, source.Options{}, []byte(text))
+}
+
+func TestRecordings(t *testing.T) {
+	for file, format := range map[string]string{"chromium-playwright.har": "har", "mitmproxy12-har.har": "har", "pollyjs.har": "pollyjs"} {
+		documenttest.MatchesTruth(t, Formats, file, format, 300*time.Millisecond)
+	}
+}
+
+func TestPublicSamples(t *testing.T) { documenttest.MatchesManifest(t, Formats, "har") }
+
+func TestCacheHitsOfPublicSamples(t *testing.T) {
+	for file, want := range map[string]int64{"chrome-from-cache": 1, "safari": 16, "firefox-111": 9, "ie11": 0, "chrome-status-0": 0} {
+		// Every URL is moved into scope, since only such calls are counted as not sent.
+		content := bytes.ReplaceAll(testenv.ReadShared(t, "public", "har", file+".har"), []byte(`"url": "`), []byte(`"url": "/api/rest/v6/`))
+		content = bytes.ReplaceAll(bytes.ReplaceAll(content, []byte(`"Host"`), []byte(`"X"`)), []byte(`":authority"`), []byte(`"X"`))
+		content = bytes.ReplaceAll(content, []byte(`"url":"`), []byte(`"url":"/api/rest/v6/`))
+		result := readText(t, strings.TrimPrefix(string(content), "\uFEFF"))
+		if result.NotSent != want || result.InScope != result.Requests-want {
+			t.Errorf("%s: of %d requests, %d were sent and %d not, want %d not", file, result.Requests, result.InScope, result.NotSent, want)
+		}
+	}
+}
+
+func TestNotSent(t *testing.T) {
+	const instant = `"time":0,"response":{"status":200}`
+	for _, test := range []struct {
+		creator, members string
+		notSent          int64
+	}{
+		{"WebInspector", `"_fromCache":"disk","response":{"status":200}`, 1},
+		{"WebInspector", `"_fromCache":"disk","response":{"status":304}`, 0},
+		{"WebInspector", `"_fromCache":false,"response":{"status":200}`, 0},
+		{"WebInspector", `"response":{"status":0,"_error":"net::ERR_BLOCKED_BY_CLIENT"}`, 1},
+		{"WebInspector", `"response":{"status":0,"_error":"net::ERR_BLOCKED_BY_ORB"}`, 0},
+		{"WebInspector", `"response":{"status":0,"_error":"net::ERR_ABORTED"}`, 0},
+		{"WebInspector", `"response":{"status":200,"_serviceWorkerResponseSource":"cache-storage"}`, 1},
+		{"WebInspector", `"response":{"status":200,"_serviceWorkerResponseSource":"network"}`, 0},
+		{"Playwright", `"response":{"status":-1,"_failureText":"net::ERR_BLOCKED_BY_CLIENT.Inspector"}`, 1},
+		{"WebKit Web Inspector", `"_fetchType":"Memory Cache","response":{"status":200}`, 1},
+		{"WebKit Web Inspector", `"_fetchType":"Network Load","response":{"status":200}`, 0},
+		{"Firefox", instant, 1},
+		{"Firefox", instant + `,"serverIPAddress":"192.0.2.1"`, 0},
+		{"Firefox", `"time":0,"response":{"status":0}`, 0},
+		{"Charles Proxy", instant, 0},
+	} {
+		creatorLast := `{"log":{"entries":[` + with(test.members) + `],"creator":{"name":"` + test.creator + `"}}}`
+		for _, text := range []string{archive(test.creator, with(test.members)), creatorLast} {
+			if result := readText(t, text); result.NotSent != test.notSent || result.InScope != 1-test.notSent {
+				t.Errorf("%d sent and %d not: %s", result.InScope, result.NotSent, text)
+			}
+		}
+	}
+}
+
+func TestLooseEntries(t *testing.T) {
+	at := func(time string) string { return `{"startedDateTime":"` + time + `",` + get + `}` }
+	result := readText(t, archive("x",
+		with(`"time":12.9,"response":{"status":"304"}`),
+		with(`"time":-1,"response":null`),
+		with(`"time":null,"response":{"status":-999,"headers":null,"content":{"text":null}}`),
+		with("\"response\":{\"status\":\"(failed)\",\"statusText\":\"\xff\"}"),
+		at("2026-04-01T14:30:01+0530"),
+		at("2026-04-01T09:00:02.123456789"),
+		`{`+started+`,"request":{"method":"get","url":"\/api\/rest\/v6\/users","headers":[]}}`,
+		`{`+started+`,"request":{"method":"GET","url":"/api/rest/v6/users","headers":{"Access-Token":"t"}}}`,
+	))
+	var got []string
+	for _, e := range result.Events {
+		got = append(got, fmt.Sprint(e.Line, " ", e.Sent().Format("15:04:05.999999"), " ", e.Resolution, e.Duration, e.Status, e.Lost == event.LostHeaders, e.Token != ""))
+	}
+	want := []string{
+		"2 09:00:00.25 1000 12 304 false true",
+		"3 09:00:00.25 1000 0 0 false true",
+		"4 09:00:00.25 1000 0 0 false true",
+		"5 09:00:00.25 1000 0 0 false true",
+		"6 09:00:01 1000000 0 0 false true",
+		"7 09:00:02.123456 0 0 0 false true",
+		"8 09:00:00.25 1000 0 0 true false",
+		"9 09:00:00.25 1000 0 0 false true",
+	}
+	if diff := cmp.Diff(want, got); diff != "" || len(result.Gaps) > 0 || len(result.Warnings) != 1 {
+		t.Errorf("gaps %v, warnings %q\n%s", result.Gaps, result.Warnings, diff)
+	}
+}
+
+func TestBodies(t *testing.T) {
+	const body = `{"status":"SIGNED"}`
+	var zipped bytes.Buffer
+	writer := gzip.NewWriter(&zipped)
+	_, _ = writer.Write([]byte(body))
+	_ = writer.Close()
+	chunks := func(encode func([]byte) string) string {
+		return strconv.Quote(`["` + encode(zipped.Bytes()[:10]) + `","` + encode(zipped.Bytes()[10:]) + `"]`)
+	}
+	for name, content := range map[string]string{
+		"plain":         `"text":` + strconv.Quote(body),
+		"long":          `"text":` + strconv.Quote(body+strings.Repeat(" ", 3*event.MaxBody)),
+		"base64":        `"text":"` + base64.StdEncoding.EncodeToString([]byte(body)) + `","encoding":"base64"`,
+		"mislabelled":   `"encoding":"base64","text":` + strconv.Quote(body),
+		"base64 chunks": `"encoding":"base64","text":` + chunks(base64.StdEncoding.EncodeToString),
+		"hex chunks":    `"text":` + chunks(hex.EncodeToString),
+	} {
+		if got := readText(t, archive("x", with(`"response":{"status":200,"content":{`+content+`}}`))).Events[0].State; got != "SIGNED" {
+			t.Errorf("%s: state %q", name, got)
+		}
+	}
+}
+
+func TestDamage(t *testing.T) {
+	for name, test := range map[string]struct {
+		text              string
+		requests, skipped int64
+		gap               string
+	}{
+		"joined archives":  {archive("x", plain) + "\n" + archive("y", plain), 2, 0, ""},
+		"no wrapper":       {`{"entries":[` + plain + `]}`, 1, 0, ""},
+		"no calls":         {archive("x"), 0, 0, ""},
+		"foreign junk":     {archive("x", "null", "7", `{"request":[]}`, plain), 1, 3, ""},
+		"no time":          {archive("x", `{`+get+`}`, plain), 1, 1, "line 2: 1 skipped record(s) mention the API"},
+		"no URL":           {archive("x", plain, strings.Replace(plain, "url", "link", 1)), 1, 1, "line 3: a skipped entry mentions the API"},
+		"too many headers": {archive("x", strings.Replace(plain, "[", "["+strings.Repeat(`{"name":"a"},`, 10_000), 1)), 0, 1, "limit of 10000 headers"},
+		"no entries":       {`{"log":{"creator":{}}}`, 0, 0, "no list log.entries"},
+		"missing comma":    {archive("x", plain+"\n"+plain), 1, 0, "line 3: the JSON is malformed"},
+		"text after":       {archive("x", plain) + "\nthe end", 1, 0, "line 4: what starts here is no HAR"},
+		"too deep":         {archive("x", plain, strings.Repeat("[", 1e5)), 1, 0, "limit of 500 levels"},
+	} {
+		result := readText(t, test.text)
+		gaps := documenttest.Gaps(result)
+		if result.Requests != test.requests || result.Skipped != test.skipped || !strings.Contains(gaps, test.gap) || (gaps == "") != (test.gap == "") {
+			t.Errorf("%s: %d requests, %d skipped, gaps %q", name, result.Requests, result.Skipped, gaps)
+		}
+		if said := fmt.Sprint(result.Samples, gaps); strings.Contains(said, "s3cret") {
+			t.Errorf("%s: the token is in %s", name, said)
+		}
+	}
+}
+
+func TestEveryCutIsAGap(t *testing.T) {
+	whole := archive("x", plain, plain)
+	for end := range len(whole) {
+		result := sourcetest.Read(t, Formats[1], source.Options{}, []byte(whole[:end]))
+		if !strings.Contains(documenttest.Gaps(result), "cut off") || result.Requests != int64(strings.Count(whole[:end], plain)) {
+			t.Fatalf("cut at %d: %d requests, gaps %v", end, result.Requests, result.Gaps)
+		}
+	}
+}
+
+func TestAssumedIntervalNeedsNoTime(t *testing.T) {
+	events := documenttest.Read(t, Formats, source.Options{AssumeInterval: time.Minute}, []byte(archive("x", `{`+get+`}`, `{`+get+`}`))).Events
+	if len(events) != 2 || events[1].Sent().Sub(events[0].Sent()) != time.Minute {
+		t.Errorf("got %v", events)
+	}
+}
+
+func TestLogsAreNotClaimed(t *testing.T) {
+	for _, text := range []string{`{"log":"GET /","stream":"stdout"}`, `{"log":{"level":"info","version":"1"}}`, `{"entries":[{"id":1}]}`, "[]", ""} {
+		if name := documenttest.Sniff(Formats, []byte(text)).Name; name != "" {
+			t.Errorf("%s is taken for %s", text, name)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add([]byte(archive("Firefox", plain, with(`"time":0,"response":{"status":200,"content":{"encoding":"base64","text":"[\"e30=\"]"}}`))))
+	f.Fuzz(func(t *testing.T, content []byte) {
+		documenttest.Sniff(Formats, content)
+		result := sourcetest.Read(t, Formats[1], source.Options{}, content)
+		if !bytes.HasSuffix(bytes.TrimSpace(content), []byte("}")) && len(result.Gaps) == 0 {
+			t.Error("an unfinished archive has no gap")
+		}
+	})
+}
