@@ -74,3 +74,20 @@ func parseEpoch(text []byte) (Stamp, bool) {
 	tick := min(max(d.Exponent+toMicros+3, 0), len(powersOfTen)-1)
 	return Stamp{Micros: micros, Resolution: time.Duration(powersOfTen[tick]), Zoned: true}, true
 }
+
+// ParseSerial reads a spreadsheet's count of days since 1899, from 1982 to 2118.
+// It must have a fraction, which is the time of day in loc.
+func ParseSerial(text []byte, loc *time.Location) (Stamp, bool) {
+	const daysBeforeEpoch, places = 25569, 10
+	d, ok := ParseDecimal(text)
+	scaled, _ := d.Shift(places)
+	days := scaled / powersOfTen[places]
+	if !ok || d.Exponent >= 0 || days < 30000 || days >= 80000 {
+		return Stamp{}, false
+	}
+	// Spreadsheets keep milliseconds, which a fraction of a day only comes near.
+	millis := (scaled%powersOfTen[places]*secondsPerDay*1e3 + powersOfTen[places]/2) / powersOfTen[places]
+	seconds, _ := inLocation((days-daysBeforeEpoch)*secondsPerDay+millis/1e3, loc)
+	tick := 24 * time.Hour / time.Duration(powersOfTen[min(-d.Exponent, places)])
+	return Stamp{Micros: seconds*1e6 + millis%1e3*1e3, Resolution: max(tick, time.Millisecond)}, true
+}

@@ -70,12 +70,14 @@ func ParseOrdered(text []byte, loc *time.Location, order Order) (Stamp, bool) {
 	return Stamp{Micros: seconds*1e6 + wall.micros, Resolution: wall.resolution, Zoned: zoned}, true
 }
 
-// Orders reports under which orders of day and month text is a time, and
-// whether they disagree on it.
-func Orders(text []byte) (dayFirst, monthFirst, differ bool) {
-	a, dayFirst := ParseOrdered(text, time.UTC, DayFirst)
-	b, monthFirst := ParseOrdered(text, time.UTC, MonthFirst)
-	return dayFirst, monthFirst, a != b
+// NeedsOrder reports whether text starts with a day and a month as numbers, in either order.
+func NeedsOrder(text []byte) bool {
+	c := cursor{text: bytes.TrimSpace(text)}
+	if numberOf(c.letters(), weekdays) > 0 {
+		c.separator()
+	}
+	_, digits := c.number(2)
+	return digits > 0 && c.separator() && isDigit(c.peek())
 }
 
 // IsDate reports whether text is a date with no time of day.

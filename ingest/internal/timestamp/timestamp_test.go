@@ -74,18 +74,15 @@ func TestNoTimes(t *testing.T) {
 	}
 }
 
-func TestOrders(t *testing.T) {
-	for text, want := range map[string][3]bool{
-		"03/04/2026 12:00": {true, true, true},
-		"04/04/2026 12:00": {true, true, false},
-		"13/04/2026 12:00": {true, false, true},
-		"04/13/2026 12:00": {false, true, true},
-		"2026-04-03 12:00": {true, true, false},
-		"03/04/2026":       {false, false, false},
-	} {
-		var got [3]bool
-		if got[0], got[1], got[2] = Orders([]byte(text)); got != want {
-			t.Errorf("%q: got %v, want %v", text, got, want)
+func TestOrder(t *testing.T) {
+	for text, want := range map[string]bool{"03/04/2026 12:00": true, "Fri, 3.4.26 12:00": true, "3 Apr 2026 12:00": false, "2026-04-03 12:00": false, "1776081600.5": false} {
+		if got := NeedsOrder([]byte(text)); got != want {
+			t.Errorf("NeedsOrder(%q) = %v", text, got)
+		}
+	}
+	for order, want := range map[Order]int64{DayFirst: noon - 10*86400e6, MonthFirst: noon - 40*86400e6} {
+		if got, _ := ParseOrdered([]byte("03/04/2026 12:00"), time.UTC, order); got.Micros != want {
+			t.Errorf("order %d: got %d, want %d", order, got.Micros, want)
 		}
 	}
 }

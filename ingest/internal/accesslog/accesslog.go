@@ -1,0 +1,29 @@
+// Package accesslog reads the text logs of web servers, proxies and load balancers.
+package accesslog
+
+import (
+	"slices"
+
+	"github.com/mopicheck/mopicheck/ingest/event"
+	"github.com/mopicheck/mopicheck/ingest/internal/fields"
+	"github.com/mopicheck/mopicheck/ingest/internal/layout"
+	"github.com/mopicheck/mopicheck/ingest/internal/lines"
+	"github.com/mopicheck/mopicheck/ingest/internal/logline"
+	"github.com/mopicheck/mopicheck/ingest/internal/source"
+)
+
+// Formats lists what this package reads.
+var Formats = logline.Formats(slices.Concat(layout.Names, []string{layout.Custom}), sniff, read)
+
+func sniff(head []byte, options *source.Options) bool {
+	isLog, _ := logline.Sniff(head, options)
+	return isLog
+}
+
+func read(in *source.Input) error { return logline.Read(in, lines.Open(in)) }
+
+// CheckLogFormat tells what is wrong with an nginx log_format or Apache LogFormat string.
+func CheckLogFormat(format string) error {
+	_, err := layout.Parse(format, fields.NewNames(&event.Spec{}, nil))
+	return err
+}

@@ -1,0 +1,156 @@
+package fields
+
+import (
+	"bytes"
+	"strconv"
+
+	"github.com/mopicheck/mopicheck/ingest/event"
+)
+
+var (
+	get         = []byte("GET")
+	ifNoneMatch = []byte("if-none-match")
+	userAgent   = []byte("user-agent")
+	etag        = []byte("etag")
+	retryAfter  = []byte("retry-after")
+)
+
+// Adder turns records into requests and hands them to a builder. It serves one goroutine.
+type Adder struct {
+	file    *File
+	builder *event.Builder
+	request event.Request
+	seen    Set
+	warned  warning
+	clock   clock
+
+	target, body []byte // scratch
+	machine      string // the last value of a field that may name the logging machine
+	machineIsAPI bool
+}
+
+// Add adds the request that a record describes. If it describes none, Add returns the cause.
+func (a *Adder) Add(r *Record, line int64) (cause string) {
+	a.seen.marks |= r.marks
+	if !r.IsRequest() {
+		if r.value(roleTarget) == nil {
+			return "no URL or path"
+		}
+		return "no valid method and URL"
+	}
+	if logger := r.value(roleLogger); bytes.HasPrefix(logger, []byte("http.")) && !bytes.HasPrefix(logger, []byte("http.log.access")) {
+		a.warn(warnCaddyRepeats)
+		return ""
+	}
+	q := &a.request
+	q.Line, q.Lost, q.Method = line, 0, r.method
+	if q.Method == nil {
+		a.warn(warnNoMethod)
+		q.Method = get
+	}
+	a.setTarget(r)
+	a.setCaller(r)
+	a.setReply(r)
+	return a.addTimed(r)
+}
+
+func (a *Adder) setTarget(r *Record) {
+	q, target := &a.request, r.path
+	if target[0] != '/' && target[0] != 'h' && isRelative(target) {
+		a.target = append(append(a.target[:0], '/'), target...)
+		target = a.target
+	}
+	if query := r.value(roleQuery); query != nil {
+		if query = bytes.TrimPrefix(query, []byte("?")); len(query) > 0 && bytes.IndexByte(target, '?') < 0 {
+			a.target = append(append(append(a.target[:0], target...), '?'), query...)
+			target = a.target
+		}
+	}
+	// Squid strips the query and keeps the question mark.
+	if target[len(target)-1] == '?' || r.values[roleTarget].field.traits&withoutQuery != 0 && !r.has(roleQuery.mark()) && bytes.IndexByte(target, '?') < 0 {
+		q.Lost |= event.LostQuery
+	}
+	q.Target, q.Host = target, r.value(roleHost)
+	if q.Host != nil && r.has(markShipper) && r.values[roleHost].field.traits&maybeMachine != 0 {
+		if a.machine != string(q.Host) {
+			a.machine = string(q.Host)
+			a.machineIsAPI = a.file.in.Spec.IsAPIHost(a.machine)
+		}
+		if !a.machineIsAPI {
+			q.Host = nil
+		}
+	}
+}
+
+// isRelative tells a path without its first slash from a URL without its scheme.
+func isRelative(target []byte) bool {
+	first, _, found := bytes.Cut(target, []byte("/"))
+	return found && !bytes.ContainsAny(first, ".:") && string(first) != "localhost"
+}
+
+func (a *Adder) setCaller(r *Record) {
+	q := &a.request
+	if !r.has(markHeaders) {
+		q.Lost |= event.LostHeaders
+	}
+	q.Login, q.Client, q.Account, q.UserField = r.value(roleLogin), r.value(roleClient), r.value(roleAccount), r.value(roleUserField)
+	if q.Client != nil && r.values[roleClient].field.traits&firstOfList != 0 {
+		q.Client, _, _ = bytes.Cut(q.Client, []byte(","))
+	}
+	headers := appendHeader(q.Headers[:0], userAgent, r.value(roleUserAgent))
+	if token := r.value(roleToken); token != nil {
+		headers = appendHeader(headers, a.file.tokenHeader, withoutEncodedScheme(token))
+	}
+	headers = appendHeader(headers, a.file.userHeader, r.value(roleAPIUser))
+	q.Headers = appendHeader(headers, ifNoneMatch, r.value(roleIfNoneMatch))
+	q.ReplyHeaders = q.ReplyHeaders[:0]
+	for _, h := range r.headers {
+		switch {
+		case h.field.traits&onlyTraefik != 0 && !r.has(markTraefik):
+		case h.field.role == roleHeader:
+			q.Headers = appendHeader(q.Headers, h.field.header, h.value)
+		default:
+			q.ReplyHeaders = appendHeader(q.ReplyHeaders, h.field.header, h.value)
+		}
+	}
+}
+
+// withoutEncodedScheme undoes what W3C logs make of the space after the scheme.
+func withoutEncodedScheme(token []byte) []byte {
+	if rest, ok := bytes.CutPrefix(token, []byte("Bearer+")); ok {
+		return rest
+	}
+	return bytes.TrimPrefix(token, []byte("Bearer%20"))
+}
+
+func (a *Adder) setReply(r *Record) {
+	q := &a.request
+	q.Status = status(r.value(roleStatus))
+	q.NotSent = r.value(roleCache) != nil && answeredByProxy(r.value(roleCache))
+	q.ReplyHeaders = appendHeader(appendHeader(q.ReplyHeaders, etag, r.value(roleETag)), retryAfter, r.value(roleRetryAfter))
+	q.Body = nil
+	if state := r.value(roleState); state != nil && !bytes.ContainsAny(state, `"\`) {
+		a.body = strconv.AppendQuote(append(a.body[:0], '{'), a.file.in.Spec.StateField)
+		a.body = append(append(append(a.body, `:"`...), state...), `"}`...)
+		q.Body = a.body
+	}
+}
+
+// status reads three digits, and allows what follows them in "200 OK" or a spreadsheet's "200.0".
+func status(text []byte) int {
+	code := 0
+	for i, c := range text {
+		if c-'0' >= 10 || i > 3 {
+			break
+		}
+		code = code*10 + int(c-'0')
+	}
+	return code
+}
+
+// answeredByProxy reads result codes such as Squid's TCP_MEM_HIT, nginx's HIT and
+// CloudFront's Hit. A refresh asks the server, whatever it is called.
+func answeredByProxy(result []byte) bool {
+	has := func(word string) bool { return bytes.Contains(result, []byte(word)) }
+	return !has("MISS") && (has("HIT") && !has("REFRESH") || has("Hit") && !has("Refresh") || has("DENIED") || has("TCP_REDIRECT"))
+}

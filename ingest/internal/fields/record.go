@@ -1,0 +1,166 @@
+package fields
+
+import (
+	"bytes"
+
+	"github.com/mopicheck/mopicheck/ingest/event"
+)
+
+type entry struct {
+	field *Field
+	value []byte
+}
+
+// Record collects the fields of one record at a time. It keeps their bytes only until Reset.
+type Record struct {
+	marks   mark
+	filled  mark // the roles that have a value
+	values  [roleTime]entry
+	times   []entry
+	headers []entry
+
+	split        bool // the target has been taken out of its field
+	method, path []byte
+}
+
+// Reset empties the record.
+func (r *Record) Reset() {
+	r.marks, r.filled, r.times, r.headers, r.split = 0, 0, r.times[:0], r.headers[:0], false
+}
+
+// Set adds a field. An empty value, or "-", shows only that the writer records the field.
+func (r *Record) Set(field *Field, value []byte) {
+	absent := len(value) == 0 || len(value) == 1 && value[0] == '-'
+	for ; field != nil; field = field.also {
+		r.marks |= field.marks
+		switch role := field.role; {
+		case absent:
+		case role < roleTime:
+			if slot := &r.values[role]; r.filled&role.mark() == 0 || field.rank > slot.field.rank {
+				r.filled |= role.mark()
+				slot.field, slot.value = field, value
+			}
+		case role == roleTime:
+			r.times = append(r.times, entry{field, value})
+		case role != roleNone:
+			r.headers = append(r.headers, entry{field, value})
+		}
+	}
+}
+
+func (r *Record) has(m mark) bool { return r.marks&m != 0 }
+
+func (r *Record) value(role role) []byte {
+	if r.filled&role.mark() == 0 {
+		return nil
+	}
+	return r.values[role].value
+}
+
+// Fields returns the fields that the record has.
+func (r *Record) Fields() Set { return Set{r.marks} }
+
+// Message returns the log line that a log shipper's record wraps, unless the
+// record describes the request itself.
+func (r *Record) Message() []byte {
+	if r.filled&roleMessage.mark() == 0 || r.has(roleMethod.mark()) && r.value(roleMethod) != nil && r.IsRequest() ||
+		r.value(roleTarget) != nil && r.values[roleTarget].field.rank >= rankGiven {
+		return nil
+	}
+	return r.value(roleMessage)
+}
+
+// Inherit adds what the user named in the record that wraps this one, and its
+// times where this one has none.
+func (r *Record) Inherit(outer *Record) {
+	r.marks |= outer.marks &^ (markGiven - 1)
+	for role := range roleTime {
+		if slot := outer.values[role]; outer.value(role) != nil && (slot.field.rank >= rankGiven || role == roleUserField) {
+			r.filled |= role.mark()
+			r.values[role] = slot
+		}
+	}
+	timed := len(r.times) > 0
+	for _, time := range outer.times {
+		if !timed || time.field.rank >= rankGiven {
+			r.times = append(r.times, time)
+		}
+	}
+}
+
+// Writer names the program whose JSON the record is, or "jsonl".
+func (r *Record) Writer() string {
+	switch {
+	case r.has(markCaddy):
+		return "caddy"
+	case r.has(markTraefik):
+		return "traefik-json"
+	case r.has(markEnvoy):
+		return "envoy-json"
+	case r.has(markZeek):
+		return "zeek-json"
+	case r.has(markECS):
+		return "ecs"
+	}
+	return "jsonl"
+}
+
+// IsRequest reports whether the record has a target and, if it has a field for that, a method.
+// No field may be set afterwards.
+func (r *Record) IsRequest() bool {
+	if !r.split {
+		r.split = true
+		r.method, r.path = r.value(roleMethod), r.value(roleTarget)
+		if r.path != nil && r.values[roleTarget].field.traits&requestLine != 0 {
+			r.splitRequestLine()
+		}
+		if r.has(roleMethod.mark()) && !isMethod(r.method) || !isTarget(r.path, r.method) {
+			r.path = nil
+		}
+	}
+	return r.path != nil
+}
+
+// IsPlainRequest is IsRequest for a record that must also show its method, or else a time and a URL.
+func (r *Record) IsPlainRequest() bool {
+	return r.IsRequest() && (r.method != nil || len(r.times) > 0 && bytes.Contains(r.path, []byte("://")) || r.has(roleStatus.mark()) && len(r.times) > 0)
+}
+
+func (r *Record) splitRequestLine() {
+	line := r.path
+	space := bytes.IndexByte(line, ' ')
+	if space < 0 || !isMethod(line[:space]) {
+		return
+	}
+	r.marks |= roleMethod.mark()
+	r.method, line = line[:space], line[space+1:]
+	for _, length := range [...]int{len(" HTTP/1.1"), len(" HTTP/2"), len(" -")} {
+		if at := len(line) - length; at > 0 && line[at] == ' ' && (length == len(" -") || string(line[at:at+6]) == " HTTP/") {
+			line = line[:at]
+			break
+		}
+	}
+	r.path = line
+}
+
+func isMethod(word []byte) bool {
+	for i, c := range word {
+		if (c|0x20)-'a' >= 26 && (i == 0 || c != '-' && c != '_') {
+			return false
+		}
+	}
+	return len(word) > 0
+}
+
+// isTarget accepts the four forms of RFC 9112, section 3.2, and a bare word after a method.
+func isTarget(target, method []byte) bool {
+	return len(target) > 0 && (target[0] == '/' || bytes.IndexByte(target, '/') >= 0 || len(method) > 0 && !bytes.Contains(target, []byte("::")) || target[0] == '[')
+}
+
+// appendHeader adds a header unless it has no value.
+func appendHeader(headers []event.Header, name, value []byte) []event.Header {
+	if len(value) == 0 {
+		return headers
+	}
+	return append(headers, event.Header{Name: name, Value: value})
+}

@@ -1,0 +1,27 @@
+// Package jsonlog reads logs of JSON records: one a line, or all in one document.
+package jsonlog
+
+import (
+	"github.com/mopicheck/mopicheck/ingest/internal/lines"
+	"github.com/mopicheck/mopicheck/ingest/internal/logline"
+	"github.com/mopicheck/mopicheck/ingest/internal/source"
+)
+
+// Formats lists what this package reads.
+var Formats = logline.Formats([]string{"jsonl", "caddy", "traefik-json", "envoy-json", "zeek-json", "ecs"}, sniff, read)
+
+func sniff(head []byte, options *source.Options) bool {
+	if isDocument(head) {
+		return sniffDocument(head, options)
+	}
+	isLog, isJSON := logline.Sniff(head, options)
+	return isLog && isJSON
+}
+
+func read(in *source.Input) error {
+	text := lines.Open(in)
+	if isDocument(text.Head) {
+		return readDocument(in, text, isEnvelope(text.Head))
+	}
+	return logline.Read(in, text)
+}

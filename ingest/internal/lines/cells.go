@@ -1,0 +1,88 @@
+package lines
+
+import "bytes"
+
+// Splitter parts delimited records into cells, with the quoting of RFC 4180.
+// Unlike encoding/csv it works on a chunk in place, and so allocates nothing.
+type Splitter struct {
+	Separator byte
+	cells     [][]byte
+	scratch   []byte
+}
+
+// RecordLength returns the length of the first record of text with its line
+// break, which quotes may put lines away, or -1 if it has none.
+func (s *Splitter) RecordLength(text []byte) int {
+	for at, end := 0, -1; ; {
+		if end < at {
+			if end = bytes.IndexByte(text[at:], '\n'); end < 0 {
+				return -1
+			}
+			end += at
+		}
+		quote := bytes.IndexByte(text[at:end], '"')
+		if quote < 0 {
+			return end + 1
+		}
+		at += quote + 1
+		if before := bytes.TrimRight(text[:at-1], " "); len(before) == 0 || before[len(before)-1] == s.Separator {
+			length, _ := quotedLength(text[at:])
+			if length < 0 {
+				return -1
+			}
+			at += length + 1
+		}
+	}
+}
+
+// quotedLength finds the quote that closes a cell, and tells whether doubled ones come before it.
+func quotedLength(text []byte) (length int, doubled bool) {
+	for {
+		quote := bytes.IndexByte(text[length:], '"')
+		if quote < 0 {
+			return -1, doubled
+		}
+		if length += quote; length+1 == len(text) || text[length+1] != '"' {
+			return length, doubled
+		}
+		length, doubled = length+2, true
+	}
+}
+
+// Split returns the cells of a record, trimmed and unquoted, and false if a
+// quote is left open. They are valid until the next call.
+func (s *Splitter) Split(record []byte) (cells [][]byte, closed bool) {
+	s.cells, s.scratch = s.cells[:0], s.scratch[:0]
+	for more := true; more; {
+		for len(record) > 0 && record[0] == ' ' {
+			record = record[1:]
+		}
+		var cell, plain []byte
+		if len(record) > 0 && record[0] == '"' {
+			length, doubled := quotedLength(record[1:])
+			if length < 0 {
+				return s.cells, false
+			}
+			if cell, record = record[1:1+length], record[length+2:]; doubled {
+				cell = s.undouble(cell)
+			}
+		}
+		plain, more = record, false
+		if end := bytes.IndexByte(record, s.Separator); end >= 0 {
+			plain, record, more = record[:end], record[end+1:], true
+		}
+		if cell == nil {
+			cell = plain
+		}
+		s.cells = append(s.cells, bytes.TrimSpace(cell))
+	}
+	return s.cells, true
+}
+
+func (s *Splitter) undouble(cell []byte) []byte {
+	start := len(s.scratch)
+	for part := range bytes.SplitSeq(cell, []byte(`""`)) {
+		s.scratch = append(append(s.scratch, part...), '"')
+	}
+	return s.scratch[start : len(s.scratch)-1]
+}

@@ -1,0 +1,54 @@
+package lines
+
+import (
+	"bytes"
+
+	"github.com/mopicheck/mopicheck/ingest/internal/source"
+)
+
+// Chunk is a run of whole records. A parser may change its bytes.
+type Chunk struct {
+	Rest []byte // what Next has not yet returned
+	Line int64  // the number of the line that it returned last
+	Open bool   // that line ended the file without a line break
+}
+
+// Next returns the next line that is not blank, without its line break, or nil.
+func (c *Chunk) Next() []byte {
+	for len(c.Rest) > 0 {
+		line := c.Rest
+		if end := bytes.IndexByte(line, '\n'); end >= 0 {
+			line, c.Rest = line[:end], line[end+1:]
+		} else {
+			c.Rest, c.Open = nil, true
+		}
+		c.Line++
+		if n := len(line); n > 0 && line[0]-'!' < 0x60 && line[n-1] > ' ' {
+			return line
+		}
+		// A file rotated by truncation starts with NULs, and joined files keep their BOMs.
+		line = bytes.TrimPrefix(bytes.TrimLeft(line, "\x00"), []byte("\uFEFF"))
+		if len(bytes.Trim(line, " \t\r\x1a")) > 0 {
+			return bytes.TrimRight(line, "\r")
+		}
+	}
+	return nil
+}
+
+// Reject accounts for the last line, which is no record for the given cause.
+func (c *Chunk) Reject(in *source.Input, cause string, line []byte) {
+	in.Skip(c.Line, cause, line)
+	if c.Open {
+		in.Gap(CutOff(c.Line))
+	}
+}
+
+// CutOff is the gap left by a file that ends inside a record.
+func CutOff(line int64) source.Problem {
+	return source.Problem{Line: line, Cause: "the file is cut off in the middle of a record", Next: "copy it again once it is complete, or remove its last line"}
+}
+
+// Last returns the last of some whole lines, with its line break.
+func Last(lines []byte) []byte {
+	return lines[bytes.LastIndexByte(lines[:max(len(lines)-1, 0)], '\n')+1:]
+}

@@ -1,0 +1,116 @@
+// Package lines cuts a text file into chunks of whole records and has them
+// parsed on several goroutines. The cuts do not depend on how many there are.
+package lines
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/mopicheck/mopicheck/ingest/internal/source"
+)
+
+// MaxRecord is the size, in bytes, that a line or a record of several lines must stay below.
+const MaxRecord = 16 << 20
+
+const chunkSize = 256 << 10
+
+var buffers = sync.Pool{New: func() any { return new([chunkSize]byte) }}
+
+// Parser reads chunks on one goroutine.
+type Parser interface {
+	// Claim returns how many bytes of these whole lines make whole records. The
+	// parsers of a file claim in file order, one at a time. A claim of 0 is asked
+	// again with more lines. At the end of the file all is parsed, whatever the claim.
+	Claim(lines []byte) int
+	// Parse reads what was claimed.
+	Parse(chunk Chunk)
+}
+
+// Read feeds text, whose first line has the given number, to at most workers parsers.
+// It makes them one at a time, and only one for a small file.
+func Read(text io.Reader, firstLine int64, workers int, newParser func() Parser) error {
+	f := &feed{text: text, line: firstLine}
+	var group sync.WaitGroup
+	f.work(newParser(), func() {
+		for range workers - 1 {
+			parser := newParser()
+			group.Go(func() { f.work(parser, nil) })
+		}
+	})
+	group.Wait()
+	if errors.Is(f.err, io.EOF) {
+		return nil
+	}
+	return f.err
+}
+
+// feed hands out a file's chunks in order.
+type feed struct {
+	mu      sync.Mutex
+	text    io.Reader
+	line    int64
+	carried []byte // read, but not yet claimed
+	err     error
+}
+
+// work parses chunks until none is left. It calls recruit once if there are several.
+func (f *feed) work(parser Parser, recruit func()) {
+	pooled := buffers.Get().(*[chunkSize]byte)
+	defer buffers.Put(pooled)
+	buffer := pooled[:]
+	for more := true; more; {
+		var chunk Chunk
+		chunk, more = f.take(parser, &buffer)
+		if more && recruit != nil {
+			recruit()
+			recruit = nil
+		}
+		parser.Parse(chunk)
+	}
+}
+
+func (f *feed) take(parser Parser, buffer *[]byte) (chunk Chunk, more bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	data := append((*buffer)[:0], f.carried...)
+	for size := chunkSize; f.err == nil; size *= 2 {
+		if size > MaxRecord {
+			f.err = &source.Problem{
+				Line:  f.line,
+				Cause: fmt.Sprintf("the record that starts here is longer than the limit of %d MiB, so the rest went unread", MaxRecord>>20),
+				Next:  "remove it, or close its open quote",
+			}
+			break
+		}
+		data = f.fill(data, size)
+		*buffer = data
+		claimed := parser.Claim(data[:bytes.LastIndexByte(data, '\n')+1])
+		if errors.Is(f.err, io.EOF) {
+			claimed = len(data)
+		}
+		if claimed > 0 {
+			chunk = Chunk{Rest: data[:claimed], Line: f.line - 1}
+			f.line += int64(bytes.Count(chunk.Rest, []byte{'\n'}))
+			f.carried = append(f.carried[:0], data[claimed:]...)
+			break
+		}
+	}
+	return chunk, f.err == nil
+}
+
+// fill reads until data has the given size. Unlike io.ReadFull it keeps the end
+// of the file apart from a decompressor's io.ErrUnexpectedEOF.
+func (f *feed) fill(data []byte, size int) []byte {
+	if cap(data) < size {
+		data = append(make([]byte, 0, size), data...)
+	}
+	for len(data) < size && f.err == nil {
+		var n int
+		n, f.err = f.text.Read(data[len(data):size])
+		data = data[:len(data)+n]
+	}
+	return data
+}

@@ -1,0 +1,91 @@
+package w3c
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+
+	"github.com/mopicheck/mopicheck/ingest/internal/fields"
+	"github.com/mopicheck/mopicheck/ingest/internal/lines"
+)
+
+type parser struct {
+	log      *log
+	adder    *fields.Adder
+	starting string // the columns in force where the claimed chunk starts
+	names    string
+	columns  []*fields.Field // what names means
+	record   fields.Record
+	splitter lines.Splitter
+	cells    [][]byte
+}
+
+// Claim follows the directives, since IIS writes new ones whenever it starts.
+func (p *parser) Claim(text []byte) int {
+	p.starting = p.log.columns
+	if bytes.IndexByte(text, '#') >= 0 {
+		chunk := lines.Chunk{Rest: text}
+		for line := chunk.Next(); line != nil; line = chunk.Next() {
+			if names, ok := columnNames(line); ok {
+				p.log.columns = names
+			}
+		}
+	}
+	return len(text)
+}
+
+func (p *parser) Parse(chunk lines.Chunk) {
+	p.use(p.starting)
+	for line := chunk.Next(); line != nil; line = chunk.Next() {
+		if line[0] == '#' {
+			if names, ok := columnNames(line); ok {
+				p.use(names)
+			}
+			if chunk.Open && !bytes.HasPrefix(line, []byte("#close")) {
+				p.log.in.Gap(lines.CutOff(chunk.Line))
+			}
+			continue
+		}
+		cells, closed := p.split(line)
+		switch {
+		case len(p.columns) == 0:
+			chunk.Reject(p.log.in, "no #Fields line comes before it", line)
+		case !closed || len(cells) < len(p.columns):
+			chunk.Reject(p.log.in, fmt.Sprintf("it has %d of the %d columns that #Fields names", len(cells), len(p.columns)), line)
+		default:
+			p.add(cells, line, chunk.Line)
+		}
+	}
+}
+
+func (p *parser) use(names string) {
+	if names != p.names {
+		p.names = names
+		p.columns, _ = p.log.Columns(strings.Fields(names))
+	}
+}
+
+// split knows that CloudFront and Zeek part their cells by tabs, and quote nothing.
+func (p *parser) split(line []byte) (cells [][]byte, closed bool) {
+	if bytes.IndexByte(line, '\t') < 0 {
+		return p.splitter.Split(line)
+	}
+	p.cells = p.cells[:0]
+	for cell := range bytes.SplitSeq(line, []byte("\t")) {
+		p.cells = append(p.cells, cell)
+	}
+	return p.cells, true
+}
+
+func (p *parser) add(cells [][]byte, line []byte, number int64) {
+	p.record.Reset()
+	for i, field := range p.columns {
+		if string(cells[i]) == "(empty)" { // Zeek's empty string
+			cells[i] = nil
+		}
+		p.record.Set(field, cells[i])
+	}
+	if cause := p.adder.Add(&p.record, number); cause != "" {
+		p.log.in.Skip(number, cause, line)
+	}
+}
