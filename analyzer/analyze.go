@@ -1,0 +1,74 @@
+// Package analyzer groups events into sequences, replays them against a
+// policy, runs the lint checks and tries fixes.
+package analyzer
+
+import (
+	"context"
+	"runtime"
+	"time"
+
+	"github.com/mopicheck/mopicheck/ingest/event"
+)
+
+// Analyze judges the events of a store, which came from inputs.
+func Analyze(ctx context.Context, store *event.Store, inputs []event.Input, options Options) (*Result, error) {
+	result, _, err := analyze(ctx, store, inputs, &options, nil)
+	return result, err
+}
+
+// analyze judges the traffic as it would be after changes, if there are any.
+func analyze(ctx context.Context, store *event.Store, inputs []event.Input, options *Options, changes *Changes) (*Result, []*pass, error) {
+	earlier, err := earlierPolicy(options.Policy)
+	if err != nil {
+		return nil, nil, err
+	}
+	passes, err := visit(ctx, store, func() (*pass, func([]event.Event)) {
+		p := newPass(options, earlier, store)
+		if changes == nil {
+			return p, p.judge
+		}
+		p.simulation = newSimulation(options, *changes)
+		return p, func(events []event.Event) { p.judge(p.simulation.apply(events)) }
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+
+	result := passes[0].result()
+	overlaps := passes[0].overlaps
+	for _, p := range passes[1:] {
+		result.add(p.result())
+		overlaps.add(p.overlaps)
+	}
+	result.Inputs = inputs
+	for _, input := range inputs {
+		result.Summary.Requests += input.Requests
+		result.Summary.Gets += input.Gets
+		result.Summary.InScope += input.InScope
+		result.Summary.Skipped += input.Skipped
+	}
+	if first, last := store.Period(); store.Len() > 0 {
+		result.Summary.First, result.Summary.Last = time.UnixMicro(first).UTC(), time.UnixMicro(last).UTC()
+	}
+	if err := overlaps.warn(ctx, store, result); err != nil {
+		return nil, nil, err
+	}
+	result.Findings = append(result.Findings, coverageFindings(inputs, &options.Gate)...)
+	result.Gate = options.Gate.used()
+	result.conclude(options.Gate.Baseline)
+	return result, passes, nil
+}
+
+// visit shares a store's objects out among one worker for each core.
+func visit[W any](ctx context.Context, store *event.Store, newWorker func() (W, func([]event.Event))) ([]W, error) {
+	workers, visitors := make([]W, runtime.GOMAXPROCS(0)), make([]event.Visitor, runtime.GOMAXPROCS(0))
+	for i := range workers {
+		var work func([]event.Event)
+		workers[i], work = newWorker()
+		visitors[i] = func(events []event.Event) error {
+			work(events)
+			return nil
+		}
+	}
+	return workers, store.Objects(ctx, visitors...)
+}

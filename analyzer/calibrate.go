@@ -1,0 +1,195 @@
+package analyzer
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mopicheck/mopicheck/ingest/event"
+	"github.com/mopicheck/mopicheck/rules"
+)
+
+// Conclusion is what a calibration could tell.
+type Conclusion string
+
+// The conclusions.
+const (
+	Fits          Conclusion = "fits"           // one reading fits best
+	Ambiguous     Conclusion = "ambiguous"      // several fit equally well
+	NoFit         Conclusion = "no-fit"         // none explains the recorded 429s
+	NoEnforcement Conclusion = "no-enforcement" // every reading expects 429s, and there are none
+	NoEvidence    Conclusion = "no-evidence"    // no answered GET comes near every limit
+)
+
+// Calibration holds each reading against the 429s that were recorded.
+type Calibration struct {
+	SchemaVersion int        `json:"schema_version"`
+	Conclusion    Conclusion `json:"conclusion"`
+	Message       string     `json:"message"`
+	Flags         string     `json:"flags"`       // those that all the best readings share
+	Answered      int64      `json:"answered"`    // GETs with a recorded answer
+	Recorded      int64      `json:"recorded"`    // their 429s
+	SystemLoad    int64      `json:"system_load"` // further 429s, which are left out
+	Scores        []Score    `json:"scores"`      // best first
+}
+
+// Score is how well one reading predicts a recording.
+type Score struct {
+	Tiers        []string     `json:"tiers"` // those with this limit
+	Limit        string       `json:"limit"`
+	Window       rules.Window `json:"window"`
+	RetryPenalty bool         `json:"retry_penalty"`
+	Best         bool         `json:"best"`
+
+	Hits        int64 `json:"hits"`
+	Misses      int64 `json:"misses"`
+	FalseAlarms int64 `json:"false_alarms"`
+	WrongWaits  int64 `json:"wrong_waits"` // hits whose Retry-After is more than a second off
+
+	reading rules.Reading
+}
+
+func (s *Score) errors() int64 { return s.Misses + s.FalseAlarms }
+
+func compareScores(a, b Score) int {
+	return cmp.Or(cmp.Compare(a.errors(), b.errors()), cmp.Compare(a.WrongWaits, b.WrongWaits))
+}
+
+func (s *Score) flags() []string {
+	tier := "--tier " + s.Tiers[0]
+	if s.Tiers[0] == rules.Negotiated {
+		tier = "--limit " + s.Limit
+	}
+	flags := []string{tier, "--window " + string(s.Window)}
+	if s.RetryPenalty {
+		flags = append(flags, "--retry-penalty")
+	}
+	return flags
+}
+
+// Calibrate scores every tier, window and penalty reading, and options.Tier too.
+func Calibrate(ctx context.Context, store *event.Store, options Options) (*Calibration, error) {
+	parts, err := visit(ctx, store, func() (*Calibration, func([]event.Event)) {
+		part, grouper, replayer := newCalibration(&options), grouper{options: &options}, newReplayer(options.Policy)
+		return part, func(events []event.Event) {
+			for _, s := range grouper.group(events).sequences {
+				part.score(&replayer, s, options.Policy.ThrottledReply.SystemLoad)
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	all := parts[0]
+	for _, part := range parts[1:] {
+		all.Answered += part.Answered
+		all.Recorded += part.Recorded
+		all.SystemLoad += part.SystemLoad
+		for i, from := range part.Scores {
+			to := &all.Scores[i]
+			to.Hits, to.Misses, to.FalseAlarms, to.WrongWaits = to.Hits+from.Hits, to.Misses+from.Misses, to.FalseAlarms+from.FalseAlarms, to.WrongWaits+from.WrongWaits
+		}
+	}
+	all.conclude()
+	return all, nil
+}
+
+func newCalibration(options *Options) *Calibration {
+	tiers := options.Policy.Tiers
+	if options.Tier.Name != "" {
+		tiers = append([]rules.Tier{options.Tier}, tiers...)
+	}
+	var limits []rules.Limit
+	names := map[rules.Limit][]string{}
+	for _, tier := range tiers {
+		if names[tier.Limit] == nil {
+			limits = append(limits, tier.Limit)
+		}
+		if !slices.Contains(names[tier.Limit], tier.Name) {
+			names[tier.Limit] = append(names[tier.Limit], tier.Name)
+		}
+	}
+	c := &Calibration{SchemaVersion: SchemaVersion}
+	for _, limit := range limits {
+		for _, window := range rules.Windows() {
+			for _, penalty := range []bool{false, true} {
+				c.Scores = append(c.Scores, Score{Tiers: names[limit], Limit: limit.String(), Window: window, RetryPenalty: penalty,
+					reading: rules.Reading{Limit: limit, Window: window, Penalty: penalty}})
+			}
+		}
+	}
+	return c
+}
+
+func (c *Calibration) score(r *replayer, s *sequence, systemLoad rules.SystemLoad) {
+	calls := slices.DeleteFunc(s.calls, func(call call) bool { return call.Status == 429 && systemLoad.Matches(call.Code, call.Reason) })
+	c.SystemLoad += int64(len(s.calls) - len(calls))
+	for _, call := range calls {
+		if call.Status != 0 {
+			c.Answered++
+		}
+		if call.Status == 429 {
+			c.Recorded++
+		}
+	}
+	for i := range c.Scores {
+		score := &c.Scores[i]
+		r.limiter.Reset(score.reading)
+		for _, call := range calls {
+			call.wait = int32(r.limiter.Call(call.Time))
+			switch predicted, recorded := r.isThrottled(&call), call.Status == 429; {
+			case predicted && recorded:
+				score.Hits++
+				// The vendor counts from arrival, so its rounding can differ from ours by one.
+				if off := call.wait - call.RetryAfter; call.RetryAfter > 0 && (off > 1 || off < -1) {
+					score.WrongWaits++
+				}
+			case recorded:
+				score.Misses++
+			case predicted && call.Status != 0:
+				score.FalseAlarms++
+			}
+		}
+	}
+}
+
+func (c *Calibration) conclude() {
+	slices.SortStableFunc(c.Scores, compareScores)
+	best := c.Scores[0]
+	switch {
+	case c.Answered == 0:
+		c.Conclusion, c.Message = NoEvidence, "The recording holds no answered GET to the API, so there is nothing to score."
+	case c.Recorded == 0 && best.FalseAlarms == 0:
+		c.Conclusion, c.Message = NoEvidence, "The recording holds no 429, and its calls are too slow to show whether the limit is enforced. Record ten identical calls a few seconds apart."
+	case c.Recorded == 0:
+		c.Conclusion, c.Message = NoEnforcement, fmt.Sprintf("The recording shows no enforcement: every reading expects at least %s to get 429, and none did.", plural(best.FalseAlarms, "call"))
+	case best.Hits == 0 && best.FalseAlarms > 0:
+		c.Conclusion, c.Message = NoEnforcement, fmt.Sprintf("The recording shows no enforcement: every reading expects 429s that did not come, and the best explains none of the %d that did, which may be another limit's.", c.Recorded)
+	case best.errors()*4 > best.Hits:
+		c.Conclusion, c.Message = NoFit, fmt.Sprintf("No reading fits: the best gets %s wrong and %d of %d 429s right. The account may have a negotiated limit (try --limit), or calls may be missing from the recording.",
+			plural(best.errors(), "call"), best.Hits, c.Recorded)
+	default:
+		c.chooseAmongBest()
+	}
+}
+
+func (c *Calibration) chooseAmongBest() {
+	best, tied := c.Scores[0], 0
+	shared := best.flags()
+	for i := range c.Scores {
+		if score := &c.Scores[i]; compareScores(*score, best) == 0 {
+			score.Best, tied = true, tied+1
+			shared = slices.DeleteFunc(shared, func(flag string) bool { return !slices.Contains(score.flags(), flag) })
+		}
+	}
+	c.Flags = strings.Join(shared, " ")
+	fit := fmt.Sprintf("%d of %d recorded 429s, with %s", best.Hits, c.Recorded, plural(best.FalseAlarms, "false alarm"))
+	if tied == 1 {
+		c.Conclusion, c.Message = Fits, "One reading fits best. It predicts "+fit+"."
+		return
+	}
+	c.Conclusion = Ambiguous
+	c.Message = fmt.Sprintf("The recording cannot tell %d readings apart. Each predicts %s. Record several minutes of identical calls at uneven intervals, some of them inside a Retry-After wait.", tied, fit)
+}

@@ -1,0 +1,175 @@
+package analyzer
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Rule is the documentation of a check. `explain`, SARIF help and
+// docs/checks.md all come from it. Its texts are Markdown.
+type Rule struct {
+	Name     string
+	Severity Severity // the default
+	Summary  string   // one line
+	Finds    string
+	Why      string
+	Example  string
+	Fix      string
+}
+
+// check looks at each sequence, or at each object as a whole.
+type check struct {
+	Rule
+	sequence func(reporter, *sequence)
+	object   func(reporter, *object)
+}
+
+// checks is in the order in which reports and docs list them.
+var checks = []*check{
+	&pollingThreshold,
+	&incompleteCoverage,
+	&splitUser,
+	&retryAfterIgnored,
+	&nearIdentical,
+	&nearThreshold,
+	&refetchAfter304,
+	&pollAfterFinal,
+	&etagUnused,
+	&webhookCandidate,
+	&staticRefetch,
+}
+
+// Rules returns the documentation of every check.
+func Rules() []Rule {
+	all := make([]Rule, len(checks))
+	for i, c := range checks {
+		all[i] = c.Rule
+	}
+	return all
+}
+
+var ruleOrders = map[string]int{}
+
+func init() {
+	for i, c := range checks {
+		ruleOrders[c.Name] = i
+	}
+}
+
+func ruleOrder(name string) int { return ruleOrders[name] }
+
+// reporter takes what one check finds.
+type reporter struct {
+	*pass
+	check *check
+}
+
+// hit is one sequence that a check objects to.
+type hit struct {
+	*sequence
+	at       *call // the first call at fault
+	affected int64
+	severity Severity // if it is not the rule's
+	// describe is called only for the few hits that become examples.
+	describe func() (message, fix string)
+}
+
+// groupKey is a cause, and how the gate treats it.
+type groupKey struct {
+	check                      *check
+	route, queryNames, aloneIn string
+	severity                   Severity
+	ignore                     int
+}
+
+const maxExamples = 3
+
+// report adds a hit to the finding for its cause.
+func (r reporter) report(h hit) {
+	gate, names := &r.options.Gate, h.queryNames()
+	key := groupKey{r.check, h.match.Path, strings.Join(names, "&"), h.aloneIn(), gate.severityOr(r.check.Name, h.severity, r.check.Severity), r.ignoreOf(h.sequence, h.at)}
+	group := r.groups[key]
+	if group == nil {
+		group = new(Finding)
+		*group = r.newFinding(h.sequence, key.severity, key.ignore)
+		group.ID = digest(group.Fingerprint, string(key.severity), strconv.Itoa(key.ignore))
+		r.groups[key] = group
+	}
+	group.include(h.sequence)
+	group.Assumptions = union(group.Assumptions, h.identityAssumptions())
+	if len(group.Examples) == maxExamples && !mayOutrank(&h, &group.Examples[maxExamples-1]) {
+		return
+	}
+	message, fix := h.describe()
+	example := h.example(h.at, h.affected, message)
+	if len(group.Examples) == 0 || compareExamples(&example, &group.Example) < 0 {
+		group.Example, group.Fix = example, fix
+	}
+	group.addExamples(example)
+}
+
+func mayOutrank(h *hit, last *Example) bool {
+	if h.affected != last.Affected {
+		return h.affected > last.Affected
+	}
+	return h.at.File < last.Location.Path || h.at.File == last.Location.Path && h.at.Line <= last.Location.Line
+}
+
+func (r reporter) ignoreOf(s *sequence, at *call) int {
+	if len(r.options.Gate.Ignores) == 0 {
+		return 0
+	}
+	return r.options.Gate.ignoreFor(r.check.Name, s.match.Path, s.key.User.String(), at.File)
+}
+
+func (r reporter) newFinding(s *sequence, severity Severity, ignore int) Finding {
+	f := Finding{Rule: r.check.Name, Severity: severity, Route: s.match.Path, QueryNames: s.queryNames(), AloneIn: s.aloneIn(), Waiver: r.options.Gate.waiver(ignore)}
+	f.Fingerprint = fingerprint(f.Rule, f.Route, f.QueryNames, f.AloneIn)
+	return f
+}
+
+// include counts a sequence into a finding.
+func (f *Finding) include(s *sequence) {
+	f.Calls += int64(len(s.calls))
+	if int64(len(s.calls)) > f.Peak {
+		f.Peak = max(f.Peak, peak(s.calls, s.reading.Limit.Interval.Microseconds()))
+	}
+	f.cover(s.calls[0].Sent(), s.calls[len(s.calls)-1].Sent())
+	f.Count++
+}
+
+func (f *Finding) cover(first, last time.Time) {
+	if f.Count == 0 || first.Before(f.First) {
+		f.First = first
+	}
+	if f.Count == 0 || last.After(f.Last) {
+		f.Last = last
+	}
+}
+
+func (f *Finding) addExamples(examples ...Example) {
+	f.Examples = append(slices.Clip(f.Examples), examples...)
+	slices.SortFunc(f.Examples, func(a, b Example) int { return compareExamples(&a, &b) })
+	f.Examples = f.Examples[:min(len(f.Examples), maxExamples)]
+}
+
+func (s *sequence) example(at *call, affected int64, message string) Example {
+	return Example{
+		Message: message, User: s.key.User.String(), Account: s.account, Tier: s.tier.Name,
+		Host: s.key.Host, Path: s.key.Path, Query: s.key.Query, Affected: affected, Location: Location{at.File, at.Line},
+	}
+}
+
+// faults counts the calls that a check objects to, and keeps the first.
+type faults struct {
+	first *call
+	count int64
+}
+
+func (f *faults) add(c *call) {
+	if f.count++; f.count == 1 {
+		f.first = c
+	}
+}

@@ -1,0 +1,48 @@
+package analyzer
+
+import (
+	"fmt"
+
+	"github.com/mopicheck/mopicheck/ingest/event"
+	"github.com/mopicheck/mopicheck/rules"
+)
+
+var etagUnused = check{
+	Rule: Rule{
+		Name: "etag-unused", Severity: Note,
+		Summary: "Unchanged replies are fetched whole.",
+		Finds:   "On a route that takes If-None-Match, at least two calls without it get a 200 with the same ETag as the reply before. It needs recorded headers.",
+		Why:     "A 304 has no body. ETags save bytes; they do not lift the limit, which counts conditional calls too.",
+		Example: "A loop fetches one agreement ten times, and gets the same ETag each time.",
+		Fix:     "Send the last ETag as If-None-Match. That saves bytes and does not lift the limit.",
+	},
+	sequence: checkETagUnused,
+}
+
+func checkETagUnused(r reporter, s *sequence) {
+	if !s.match.Conditional {
+		return
+	}
+	var whole faults
+	var last string
+	for i := range s.calls {
+		c := &s.calls[i]
+		if c.ETag == "" || c.Status != 200 {
+			continue
+		}
+		if c.IfNoneMatch == "" && c.Lost&event.LostHeaders == 0 && rules.SameETag(c.ETag, last) {
+			whole.add(c)
+		}
+		last = c.ETag
+	}
+	if whole.count < 2 {
+		return
+	}
+	r.report(hit{sequence: s, at: whole.first, affected: whole.count, describe: func() (string, string) {
+		fix := r.check.Fix
+		if caveat := r.options.Policy.ETag.Caveat; caveat != "" {
+			fix += " " + caveat + "."
+		}
+		return fmt.Sprintf("%d of %d calls fetched an unchanged reply whole", whole.count, len(s.calls)), fix
+	}})
+}

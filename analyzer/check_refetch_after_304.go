@@ -1,0 +1,40 @@
+package analyzer
+
+import (
+	"strings"
+	"time"
+
+	"github.com/mopicheck/mopicheck/ingest/event"
+)
+
+const atOnce = 3 * time.Second
+
+var refetchAfter304 = check{
+	Rule: Rule{
+		Name: "refetch-after-304", Severity: Warning,
+		Summary: "A 304 is followed at once by the same GET without the condition.",
+		Finds:   "Within " + span(atOnce) + " of a recorded 304, the same client sends the same GET with no condition. It needs recorded request headers.",
+		Why:     "The 304 said that the client's copy is current. The second call fetches nothing new and uses up the limit twice as fast.",
+		Example: "A client treats 304 as an error and retries without If-None-Match.",
+		Fix:     "Keep the last body with its ETag, and use it after a 304.",
+	},
+	sequence: checkRefetch,
+}
+
+func checkRefetch(r reporter, s *sequence) {
+	var needless faults
+	for i := 1; i < len(s.calls); i++ {
+		before, c := &s.calls[i-1], &s.calls[i]
+		if before.Status != 304 || c.facts&conditional != 0 || c.Lost&(event.LostHeaders|event.LostTime) != 0 || c.Client != before.Client {
+			continue
+		}
+		if c.Time-before.Time-int64(before.Duration)*1000 <= atOnce.Microseconds() && !strings.Contains(string(c.Headers), "if-modified-since=") {
+			needless.add(c)
+		}
+	}
+	if needless.count > 0 {
+		r.report(hit{sequence: s, at: needless.first, affected: needless.count, describe: func() (string, string) {
+			return plural(needless.count, "call") + " fetched in full what a 304 had just confirmed", r.check.Fix
+		}})
+	}
+}

@@ -1,0 +1,35 @@
+package analyzer
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mopicheck/mopicheck/ingest/event"
+)
+
+const farMoreOften = 5
+
+var staticRefetch = check{
+	Rule: Rule{
+		Name: "static-refetch", Severity: Note,
+		Summary: "A resource that rarely changes is fetched again and again.",
+		Finds:   fmt.Sprintf("A route that the policy marks with `changes_within` is fetched %d or more times in that period by one user. Calls that failed do not count.", farMoreOften),
+		Why:     "These calls fall under the limit like any other, and a 429 on one blocks the work that waits for it.",
+		Example: "A client asks `/baseUris` before every call, or lists `/users` every few minutes.",
+		Fix:     "Fetch it once and keep the answer.",
+	},
+	sequence: checkStaticRefetch,
+}
+
+func checkStaticRefetch(r reporter, s *sequence) {
+	period := s.match.ChangesWithin
+	if period <= 0 || len(s.calls) < farMoreOften {
+		return
+	}
+	fetched := slices.DeleteFunc(slices.Clone(s.calls), func(c call) bool { return c.Status >= 400 || c.Lost&event.LostQuery != 0 && len(s.match.Query) > 0 })
+	if most := peak(fetched, period.Microseconds()); most >= farMoreOften {
+		r.report(hit{sequence: s, at: &fetched[1], affected: int64(len(fetched) - 1), describe: func() (string, string) {
+			return fmt.Sprintf("fetched %d times within %s, where once would do", most, span(period)), "Fetch it once and keep the answer for " + span(period) + "."
+		}})
+	}
+}

@@ -1,0 +1,42 @@
+package analyzer
+
+import (
+	"fmt"
+	"time"
+)
+
+const (
+	steadyCalls = 10
+	steadySpan  = 10 * time.Minute
+)
+
+var webhookCandidate = check{
+	Rule: Rule{
+		Name: "webhook-candidate", Severity: Note,
+		Summary: "Steady long polling that a webhook could replace.",
+		Finds: fmt.Sprintf("At least %d identical calls over at least %s, with most gaps within half of the usual one, on a collection that has a webhook. ", steadyCalls, span(steadySpan)) +
+			"The calls may be within the limit.",
+		Why:     "A webhook reports a change at once, and uses none of the limit.",
+		Example: "A job checks one agreement every two minutes for a day.",
+		Fix:     "Subscribe to the webhook that the finding names, and fetch only when it fires.",
+	},
+	sequence: checkWebhookCandidate,
+}
+
+func checkWebhookCandidate(r reporter, s *sequence) {
+	collection, length := s.match.Collection, s.calls[len(s.calls)-1].Time-s.calls[0].Time
+	if collection == nil || collection.Webhook == "" || len(s.calls) < steadyCalls || length < steadySpan.Microseconds() {
+		return
+	}
+	between := gaps(s.calls, &r.scratch)
+	usual := between[len(between)/2]
+	// The middle seven tenths of the gaps decide, so a restart or a night's pause does not.
+	low, high := between[len(between)*15/100], between[(len(between)*85-1)/100]
+	if usual == 0 || 2*low < usual || 2*high > 3*usual {
+		return
+	}
+	r.report(hit{sequence: s, at: &s.calls[0], affected: int64(len(s.calls)), describe: func() (string, string) {
+		return fmt.Sprintf("%d calls, one every %s for %s", len(s.calls), span(micros(usual)), span(micros(length))),
+			"Subscribe to the " + collection.Webhook + " webhook, and fetch only when it fires."
+	}})
+}

@@ -1,0 +1,90 @@
+package analyzer
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/mopicheck/mopicheck/ingest/event"
+	"github.com/mopicheck/mopicheck/rules"
+)
+
+// Options say how to judge. Only Policy is required.
+type Options struct {
+	Policy *rules.Policy
+	Tier   rules.Tier // if it has no name, the policy's strictest
+	// TierOf, if set, gives a sequence its own tier, from its user and its first
+	// call that names an account, or else its first call.
+	TierOf       func(user rules.User, call *event.Event) (rules.Tier, bool)
+	Window       rules.Window // Sliding if empty
+	RetryPenalty bool
+	Users        rules.Users
+
+	AccountCreated time.Time // zero if unknown
+	Gate           Gate
+}
+
+func (o *Options) tier() rules.Tier {
+	if o.Tier.Name == "" {
+		return o.Policy.Strictest()
+	}
+	return o.Tier
+}
+
+func (o *Options) reading(limit rules.Limit) rules.Reading {
+	return rules.Reading{Limit: limit, Window: cmp.Or(o.Window, rules.Sliding), Penalty: o.RetryPenalty}
+}
+
+func (o *Options) policyUsed() PolicyUsed {
+	policy, tier := o.Policy, o.tier()
+	return PolicyUsed{
+		Name: policy.Name, Tier: tier.Name, Limit: tier.Limit.Calls, IntervalSeconds: seconds(tier.Limit.Interval),
+		Window: o.reading(tier.Limit).Window, RetryPenalty: o.RetryPenalty, TierAssumed: o.Tier.Name == "",
+		Title: policy.Title, Vendor: policy.Vendor, Sources: policy.Sources, Scope: slices.Concat(policy.Hosts, policy.BasePaths),
+	}
+}
+
+func seconds(d time.Duration) int { return int(d / time.Second) }
+
+// Spec returns what ingest must keep and mask for a policy's calls to be judged.
+func Spec(policy *rules.Policy) *event.Spec {
+	stateful := map[string]bool{}
+	for _, collection := range policy.Collections {
+		if len(collection.FinalStates) > 0 {
+			stateful[collection.Name] = true
+		}
+	}
+	identity, reply := policy.Identity, policy.ThrottledReply
+	return &event.Spec{
+		Hosts: slices.Clone(policy.Hosts), BasePaths: policy.BasePaths,
+		TokenHeaders: identity.TokenHeaders, UserHeader: identity.UserHeader,
+		SecretParameters: identity.SecretParameters, TokenPrefixes: identity.TokenPrefixes,
+		StateCollections: slices.Sorted(maps.Keys(stateful)), StateField: policy.StateField,
+		CodeField: reply.CodeField, RetryField: reply.RetryField, ReasonHeader: reply.SystemLoad.Header,
+	}
+}
+
+// Identify returns the key of a call's sequence and the reading that decides
+// it. Replay and a live proxy both go by it.
+func (o *Options) Identify(e *event.Event) (rules.Key, rules.Reading) {
+	key := o.key(e)
+	tier, _ := o.tierOf(key.User, e)
+	return key, o.reading(tier.Limit)
+}
+
+func (o *Options) key(e *event.Event) rules.Key {
+	return o.Policy.Identify(rules.Call{
+		Caller: rules.Caller{APIUser: e.APIUser, Token: e.Token, Login: e.Login, Client: e.Client, Field: e.UserField},
+		Host:   e.Host, Path: e.Path, Query: e.Query, Headers: e.Headers.All(),
+	}, &o.Users)
+}
+
+func (o *Options) tierOf(user rules.User, e *event.Event) (tier rules.Tier, own bool) {
+	if o.TierOf != nil {
+		if tier, ok := o.TierOf(user, e); ok {
+			return tier, true
+		}
+	}
+	return o.tier(), false
+}

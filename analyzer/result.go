@@ -1,0 +1,132 @@
+package analyzer
+
+import (
+	"time"
+
+	"github.com/mopicheck/mopicheck/ingest/event"
+	"github.com/mopicheck/mopicheck/rules"
+)
+
+// SchemaVersion is the version of a [Result] as JSON.
+const SchemaVersion = 1
+
+// Verdict is the answer of a run.
+type Verdict string
+
+// The verdicts.
+const (
+	Pass      Verdict = "pass"
+	Fail      Verdict = "fail"
+	NotProven Verdict = "not-proven" // nothing fails, but evidence is missing
+)
+
+// Result is all that a report shows. Results of disjoint shards can be merged.
+type Result struct {
+	SchemaVersion int           `json:"schema_version"`
+	Verdict       Verdict       `json:"verdict"`
+	Policy        PolicyUsed    `json:"policy"`
+	Summary       Summary       `json:"summary"`
+	Inputs        []event.Input `json:"inputs"`
+	// Findings count toward the verdict, and Waived do not. Both are worst first.
+	Findings    []Finding     `json:"findings"`
+	Waived      []Finding     `json:"waived"`
+	Causes      []Cause       `json:"causes"`
+	Assumptions []Assumption  `json:"assumptions"` // explains those that findings name
+	Comparison  Comparison    `json:"comparison"`
+	OverTime    OverTime      `json:"over_time"`
+	Enforcement []Enforcement `json:"enforcement"`
+	Gate        GateUsed      `json:"gate"`
+	Warnings    []string      `json:"warnings"` // about the run; those about a file are with its input
+	Tool        Tool          `json:"tool"`
+}
+
+// PolicyUsed is the policy and the reading of it that a result holds under.
+type PolicyUsed struct {
+	Name            string       `json:"name"`
+	Tier            string       `json:"tier"` // for sequences that have none of their own
+	Limit           int          `json:"limit"`
+	IntervalSeconds int          `json:"interval_seconds"`
+	Window          rules.Window `json:"window"`
+	RetryPenalty    bool         `json:"retry_penalty"`
+	TierAssumed     bool         `json:"tier_assumed"` // none was given, so it is the strictest
+	Title           string       `json:"title"`
+	Vendor          string       `json:"vendor"`
+	Sources         []string     `json:"sources"`
+	Scope           []string     `json:"scope"` // hosts, then base paths
+}
+
+// Summary counts a run. Throttled calls are those of all sequences, waived or not.
+type Summary struct {
+	Requests    int64 `json:"requests"`
+	Gets        int64 `json:"gets"`
+	InScope     int64 `json:"in_scope"`
+	Throttled   int64 `json:"throttled"`
+	NotModified int64 `json:"not_modified"`
+	Skipped     int64 `json:"skipped"`
+
+	Judged             int64 `json:"judged"` // GETs in scope
+	Sequences          int64 `json:"sequences"`
+	OwnTierSequences   int64 `json:"own_tier_sequences"` // judged by their account's or file's tier
+	ThrottledSequences int64 `json:"throttled_sequences"`
+	ThrottledUsers     int64 `json:"throttled_users"`
+	ThrottledCertain   int64 `json:"throttled_certain"` // in sequences that needed no assumption
+	ThrottledWaived    int64 `json:"throttled_waived"`
+	Stale              int64 `json:"stale"` // 304s over the threshold that would hide a change
+
+	First time.Time `json:"first,omitzero"` // of the calls in scope
+	Last  time.Time `json:"last,omitzero"`
+}
+
+// Count is how much one way of judging throttles.
+type Count struct {
+	Throttled int64 `json:"throttled"`
+	Sequences int64 `json:"sequences"`
+}
+
+// Comparison is the same traffic under other tiers, readings and policies.
+type Comparison struct {
+	Tiers    []TierCount    `json:"tiers"`
+	Readings []ReadingCount `json:"readings"`
+	Earlier  *EarlierCount  `json:"earlier,omitzero"`
+	// Conditional is the conditional calls over today's thresholds, which got
+	// 304 until Release made it 429.
+	Conditional Count  `json:"conditional"`
+	Release     string `json:"release,omitzero"`
+}
+
+// TierCount is the traffic judged as if every account had one tier.
+type TierCount struct {
+	Tier            string `json:"tier"`
+	Limit           int    `json:"limit"`
+	IntervalSeconds int    `json:"interval_seconds"`
+	Count
+}
+
+// ReadingCount is the traffic under one window reading.
+type ReadingCount struct {
+	Window       rules.Window `json:"window"`
+	RetryPenalty bool         `json:"retry_penalty"`
+	Count
+}
+
+// EarlierCount is the traffic under the policy that this one replaced.
+type EarlierCount struct {
+	Name  string `json:"name"`
+	Title string `json:"title"`
+	Count
+	Quiet int64 `json:"quiet"` // conditional calls over the threshold, which got 304
+	Stale int64 `json:"stale"` // those of them that hid a change
+}
+
+// Tool says what made a result.
+type Tool struct {
+	Version string `json:"version"`
+	Command string `json:"command"`
+}
+
+func (c *Count) add(other Count) {
+	c.Throttled += other.Throttled
+	c.Sequences += other.Sequences
+}
+
+func countOf(throttled int64) Count { return Count{throttled, min(throttled, 1)} }

@@ -1,0 +1,61 @@
+package ingest
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mopicheck/mopicheck/ingest/event"
+	"github.com/mopicheck/mopicheck/ingest/internal/accesslog"
+	"github.com/mopicheck/mopicheck/ingest/internal/fields"
+)
+
+// Config says how to read a run's files. Only Spec is required.
+type Config struct {
+	Spec    *event.Spec
+	Options func(path string) Options
+	// Exclude gives the reason to pass over a file found in a folder, or "".
+	Exclude func(path string) string
+	KeyLogs []string  // NSS key logs, for captures of TLS
+	Stdin   io.Reader // what the path "-" reads
+	// Progress is told, from any goroutine, how many bytes have been read of
+	// how many. The total is -1 where a pipe hides it.
+	Progress func(read, total int64)
+}
+
+// Options are the settings for one file. The zero value suits most.
+type Options struct {
+	Format    string            // one of Formats; empty to tell it from the content
+	Location  *time.Location    // for times that name no zone; nil for UTC
+	Fields    map[string]string // the file's own field names, by role
+	LogFormat string            // an nginx log_format or Apache LogFormat string
+	DateOrder string            // "dmy" or "mdy", where dates could be either
+	// AssumeInterval replaces the recorded times: repeats of a call are this far apart.
+	AssumeInterval time.Duration
+	// Alone says whether the file is judged apart from others. If nil, cassettes are.
+	Alone *bool
+}
+
+// Validate reports the first setting that no file could be read with.
+func (o *Options) Validate() error {
+	if o.Format != "" {
+		if _, err := formatNamed(o.Format); err != nil {
+			return err
+		}
+	}
+	for _, role := range slices.Sorted(maps.Keys(o.Fields)) {
+		if !slices.Contains(fields.Roles, role) {
+			return fmt.Errorf("unknown field role %q; use one of %s", role, strings.Join(fields.Roles, ", "))
+		}
+	}
+	if o.DateOrder != "" && o.DateOrder != "dmy" && o.DateOrder != "mdy" {
+		return fmt.Errorf("unknown date order %q; use dmy or mdy", o.DateOrder)
+	}
+	if o.LogFormat != "" {
+		return accesslog.CheckLogFormat(o.LogFormat)
+	}
+	return nil
+}

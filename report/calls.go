@@ -1,0 +1,27 @@
+package report
+
+import (
+	"io"
+	"strconv"
+
+	"github.com/mopicheck/mopicheck/analyzer"
+)
+
+// WriteCalls writes CSV with a row for each call that each yields, as [analyzer.Calls] does.
+func WriteCalls(w io.Writer, each func(yield func(*analyzer.Call) error) error, options Options) error {
+	return buffered(w, func(w io.Writer) error {
+		s, err := newSheet(w, options, "time", "outcome", "retry_after", "method", "host", "path", "query", "route",
+			"user", "account", "tier", "client", "conditional", "recorded_status", "file", "line")
+		if err != nil {
+			return err
+		}
+		err = each(func(c *analyzer.Call) error {
+			return s.row(timeCell(c.Sent()), string(c.Outcome), optional(int64(c.Wait)), c.Method, c.Host, c.Path, c.Query, c.Route,
+				c.User, c.Account, c.Tier, c.Client, strconv.FormatBool(c.Conditional), optional(int64(c.Status)), c.File, itoa(c.Line))
+		})
+		if err != nil {
+			return err
+		}
+		return s.close()
+	})
+}

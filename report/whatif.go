@@ -1,0 +1,80 @@
+package report
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/mopicheck/mopicheck/analyzer"
+)
+
+// WriteTrial renders what fixes would achieve, as "table" or "json".
+func WriteTrial(w io.Writer, name string, trial *analyzer.Trial, options Options) error {
+	return writeTableOrJSON(w, name, trial, options, func(t *terminal) {
+		before := trial.Before
+		sentence := fmt.Sprintf("as recorded, %s of %s would get 429 %s", number(before.Throttled), counted(before.Sent, "GET"), tierText(trial.Result))
+		if len(trial.Scenarios) == 1 {
+			after := trial.Scenarios[0]
+			sentence += fmt.Sprintf("; with %s, %s of %s", after.Flags, number(after.Throttled), number(after.Sent))
+		}
+		t.verdict(trial.Verdict, sentence+".")
+		t.text(0, tierNote(trial.Result))
+		gaps, _, others := parted(trial.Result.Findings)
+		t.gaps(gaps)
+
+		t.heading("Before and after")
+		rows := [][]string{scenarioRow("as recorded", &before)}
+		for i := range trial.Scenarios {
+			name := trial.Scenarios[i].Flags
+			if i > 0 && i == len(trial.Scenarios)-1 {
+				name = "all four together"
+			}
+			rows = append(rows, scenarioRow(name, &trial.Scenarios[i]))
+		}
+		t.table([]column{{title: "Fix", least: 16}, {title: "Sent", numeric: true}, {title: "429s", numeric: true},
+			{title: "Changes seen later by", least: 10}, {title: "Verdict", spare: true}}, rows)
+
+		var failing []*analyzer.Finding
+		for _, f := range others {
+			if trial.Result.Fails(f) {
+				failing = append(failing, f)
+			}
+		}
+		t.otherFindings(failing)
+		t.heading("Advice")
+		for _, advice := range trial.Advice {
+			t.item(advice)
+		}
+		t.item("A fix is replayed by leaving calls out. The others keep their recorded times.")
+	})
+}
+
+func scenarioRow(name string, s *analyzer.Scenario) []string {
+	lag := "-"
+	if s.Lag.Changes > s.Lag.Unseen {
+		lag = "up to " + seconds(s.Lag.LongestSeconds) + ", mean " + seconds(s.Lag.MeanSeconds)
+	}
+	if s.Lag.Unseen > 0 {
+		unseen := number(s.Lag.Unseen) + " of " + number(s.Lag.Changes) + " unseen at the end"
+		if lag == "-" {
+			lag = unseen
+		} else {
+			lag += "; " + unseen
+		}
+	}
+	return []string{name, number(s.Sent), number(s.Throttled), lag, string(s.Verdict)}
+}
+
+func writeTableOrJSON[T any](w io.Writer, name string, value T, options Options, table func(*terminal)) error {
+	return buffered(w, func(w io.Writer) error {
+		switch name {
+		case "json":
+			return encodeJSON(w, value)
+		case "table":
+			t := newTerminal(w, options)
+			table(t)
+			return t.err
+		default:
+			return fmt.Errorf("unknown format %q; use table or json", name)
+		}
+	})
+}
