@@ -2,6 +2,7 @@
 package accesslog
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/mopicheck/mopicheck/ingest/event"
@@ -24,6 +25,9 @@ func read(in *source.Input) error { return logline.Read(in, lines.Open(in)) }
 
 // CheckLogFormat tells what is wrong with an nginx log_format or Apache LogFormat string.
 func CheckLogFormat(format string) error {
-	_, err := layout.Parse(format, fields.NewNames(&event.Spec{}, nil))
+	custom, err := layout.Parse(format, fields.NewNames(&event.Spec{}, nil))
+	if err == nil && !custom.CanHoldTarget() {
+		return errors.New("it has no URL; add $request or $request_uri, or Apache's %r")
+	}
 	return err
 }

@@ -32,7 +32,7 @@ func read(in *source.Input) error {
 	if err := log.Missing(header.fields); err != nil {
 		return err
 	}
-	if header.fit < fitsNames {
+	if header.fit < fitsRows && !header.fields.NamesRequests() && (!header.fields.HasTarget() || in.Options.AssumeInterval == 0) {
 		return &source.Problem{
 			Line:  header.line,
 			Cause: "no header row names a column of URLs and one of times",

@@ -77,7 +77,7 @@ func (h *header) try(line, below []byte, decoder *logline.Decoder) {
 	rows, chunk, tried := newRows(h, decoder), lines.Chunk{Rest: below}, 0
 	for row := rows.next(&chunk); row != nil && tried < trialRows; row = rows.next(&chunk) {
 		record, cause := rows.record(row, false)
-		if record != nil && (record.IsPlainRequest() || h.fit > fitsNot && record.IsRequest()) {
+		if record != nil && record.IsPlainRequest() {
 			h.fit = fitsRows
 			return
 		}

@@ -17,12 +17,13 @@ var (
 
 // Adder turns records into requests and hands them to a builder. It serves one goroutine.
 type Adder struct {
-	file    *File
-	builder *event.Builder
-	request event.Request
-	seen    Set
-	warned  warning
-	clock   clock
+	file     *File
+	builder  *event.Builder
+	request  event.Request
+	seen     Set
+	warned   warning
+	clock    clock
+	combined combinedState
 
 	target, body []byte // scratch
 	machine      string // the last value of a field that may name the logging machine
@@ -56,7 +57,7 @@ func (a *Adder) Add(r *Record, line int64) (cause string) {
 
 func (a *Adder) setTarget(r *Record) {
 	q, target := &a.request, r.path
-	if target[0] != '/' && target[0] != 'h' && isRelative(target) {
+	if target[0] != '/' && !hasScheme(target) && isRelative(target) {
 		a.target = append(append(a.target[:0], '/'), target...)
 		target = a.target
 	}

@@ -121,9 +121,9 @@ func (r *Record) IsRequest() bool {
 	return r.path != nil
 }
 
-// IsPlainRequest is IsRequest for a record that must also show its method, or else a time and a URL.
+// IsPlainRequest is a stricter IsRequest, for telling a log from other files.
 func (r *Record) IsPlainRequest() bool {
-	return r.IsRequest() && (r.method != nil || len(r.times) > 0 && bytes.Contains(r.path, []byte("://")) || r.has(roleStatus.mark()) && len(r.times) > 0)
+	return r.IsRequest() && (r.method != nil || len(r.times) > 0) && (bytes.IndexByte(r.path, '/') >= 0 || string(r.method) == "CONNECT")
 }
 
 func (r *Record) splitRequestLine() {

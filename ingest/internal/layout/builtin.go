@@ -31,13 +31,15 @@ var builtin = sync.OnceValue(func() []*Layout {
 		balancerRest = ` $_ $remote_addr $_ $n $duration_s $n $status $_ $n $n "$request"`
 	)
 	istio := describe("istio", ` $_ $_ $_ $remote_addr`)
-	return []*Layout{
-		describe("common", common,
-			describe("combined", referer,
-				describe("ingress-nginx", ` $n $request_time [$_]`),
-				describe("traefik", ` $n "$_" "$_" ${duration_ms}ms`),
-				describe("", squidResult)),
+	afterCommon := []*Layout{
+		describe("combined", referer,
+			describe("ingress-nginx", ` $n $request_time [$_]`),
+			describe("traefik", ` $n "$_" "$_" ${duration_ms}ms`),
 			describe("", squidResult)),
+		describe("", squidResult),
+	}
+	return []*Layout{
+		describe("common", common, afterCommon...),
 		describe("squid", `$msec $duration_ms $remote_addr $squid_request_status/$status $n $request_method $url $username $_/$_ $_`),
 		describe("envoy", envoyStart+envoyRest, istio),
 		describe("istio", envoyStart+`$_ $_ "$_" `+envoyRest, istio), // from 1.9
@@ -45,6 +47,8 @@ var builtin = sync.OnceValue(func() []*Layout {
 		describe("istio", envoyStart+`"$_" `+envoyRest, istio),
 		describe("haproxy", haproxyStart+haproxyRest),
 		describe("haproxy", haproxyStart+`$_ `+haproxyRest),
+		// The size must have digits, or Envoy's line behind a syslog prefix would fit.
+		describe("common", `$remote_addr $_ $remote_user [$timestamp] "$request" $status $size`, afterCommon...),
 		describe("vhost", `$vhost `+common, describe("", referer)),
 		describe("elb", `$start_time`+balancerRest, describe("", ` "$http_user_agent"`)),
 		describe("alb", `$_ $end_time`+balancerRest+` "$http_user_agent"`,

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/mopicheck/mopicheck/ingest/internal/fields"
@@ -23,7 +24,7 @@ var kinds = map[string]kind{
 	"_": word, "host": word, "request_method": word, "url": word, "username": word, "squid_request_status": word,
 	"n": number, "status": number, "msec": number, "request_time": number, "duration_s": number, "duration_ms": number, "duration_us": number,
 	"body_bytes_sent": number, "bytes_sent": number,
-	"time_iso8601": date, "time_local": date, "start_time": date, "end_time": date, "request_creation_time": date,
+	"time_iso8601": digits, "time_local": logTime, "start_time": digits, "end_time": digits, "request_creation_time": digits, "timestamp": digits, "size": digits,
 	"remote_addr": address, "vhost": hostname, "captures": captures,
 }
 
@@ -50,13 +51,13 @@ func Parse(format string, names fields.Names) (*Layout, error) {
 	return layout, nil
 }
 
-// Fields returns the fields of the layout's lines.
-func (l *Layout) Fields() fields.Set {
-	var set fields.Set
-	for _, s := range l.steps {
+// CanHoldTarget reports whether the layout has a URL, or a variable that --field could name as one.
+func (l *Layout) CanHoldTarget() bool {
+	return slices.ContainsFunc(l.steps, func(s step) bool {
+		var set fields.Set
 		set.Add(s.field)
-	}
-	return set
+		return set.HasTarget() || s.field == nil && s.kind == phrase
+	})
 }
 
 var (
@@ -145,9 +146,7 @@ func compile(parts []part, names fields.Names) *Layout {
 			l.prefix, before = p.text, p.text
 		default:
 			s := &l.steps[last]
-			if encloses(before, p.text) && s.kind != captures {
-				s.kind = enclosed
-			}
+			s.enclosed = s.kind == captures || encloses(before, p.text)
 			s.until, before = p.text, p.text
 		}
 	}

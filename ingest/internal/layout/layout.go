@@ -16,19 +16,20 @@ const (
 	phrase   kind = iota // may hold spaces where the text after it is more than a space
 	word                 // holds no space, but for those of a list
 	number               // may be "-", and padded on the left
-	date                 // a word that starts with a digit
+	digits               // a word that starts with a digit
+	logTime              // a time in the common log format
 	address              // a word that can name a client
 	hostname             // a word that can name a virtual host
-	enclosed             // anything up to the text after it
 	captures             // HAProxy's captured headers
 )
 
 // step is one variable and the text that follows it.
 type step struct {
-	field  *fields.Field
-	kind   kind
-	spaces int // how many the value always holds
-	until  string
+	field    *fields.Field
+	kind     kind
+	enclosed bool // in quotes or brackets, and so free to hold anything
+	spaces   int  // how many the value always holds
+	until    string
 }
 
 // Layout describes the start of a line. Whatever follows it is further columns.
@@ -48,15 +49,16 @@ func (l *Layout) match(line []byte, values [][]byte) (rest []byte, _ [][]byte, o
 	line = line[len(l.prefix):]
 	for i := range l.steps {
 		s := &l.steps[i]
-		var end int
-		switch s.kind {
-		case number:
+		end := -1
+		switch {
+		case s.kind == digits && (len(line) == 0 || line[0]-'0' >= 10), s.kind == logTime && (len(line) < 3 || line[2] != '/'):
+		case s.enclosed:
+			end = enclosedEnd(line, s.until)
+		case s.kind == number:
 			for len(line) > 0 && line[0] == ' ' {
 				line = line[1:]
 			}
 			end = numberEnd(line, s.until)
-		case enclosed, captures:
-			end = enclosedEnd(line, s.until)
 		default:
 			end = s.wordEnd(line)
 		}
@@ -176,14 +178,10 @@ func (s *step) continues(part, rest []byte) bool {
 }
 
 func (k kind) starts(c byte) bool {
-	switch digit := c-'0' < 10; k {
-	case date:
-		return digit
-	case address, hostname:
-		return digit || (c|0x20)-'a' < 26 || c == ':' || c == '[' || c == '-' || c == '_'
-	default:
-		return c != ' '
+	if k == address || k == hostname {
+		return c-'0' < 10 || (c|0x20)-'a' < 26 || c == ':' || c == '[' || c == '-' || c == '_'
 	}
+	return c != ' '
 }
 
 // isVirtualHost tells "example.com" and "web:8080" from the last word of a syslog prefix.

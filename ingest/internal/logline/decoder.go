@@ -49,10 +49,11 @@ func (d *Decoder) Decode(line []byte) (*fields.Record, error) {
 	d.isJSON, d.isCustom = false, false
 	if d.custom != nil {
 		for rest, words := line, 0; rest != nil; rest, words = nextWord(line, rest, words), words+1 {
-			if d.format = d.custom.Match(rest, &d.record); d.format != "" {
+			if d.format = d.custom.Match(rest, &d.record); d.format != "" && (words == 0 || d.record.IsRequest()) {
 				d.isCustom = true
 				return &d.record, nil
 			}
+			d.record.Reset()
 		}
 	}
 	for rest, words := line, 0; rest != nil; rest, words = nextWord(line, rest, words), words+1 {

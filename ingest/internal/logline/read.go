@@ -55,7 +55,7 @@ func (l *Log) NewDecoder() *Decoder { return NewDecoder(l.in.Spec, l.Names, l.cu
 
 // NewParser returns a parser for one goroutine. It must not be called from several at once.
 func (l *Log) NewParser() *Parser {
-	p := &Parser{in: l.in, decoder: l.NewDecoder(), adder: l.NewAdder(), formats: map[string]*int64{}}
+	p := &Parser{in: l.in, decoder: l.NewDecoder(), adder: l.NewAdder(), formats: map[string]*int64{}, quick: l.custom == nil}
 	l.parsers = append(l.parsers, p)
 	return p
 }
@@ -103,9 +103,12 @@ type Parser struct {
 	adder   *fields.Adder
 	joiner  joiner
 
+	quick    bool // plain combined lines may take the short way
+	combined fields.Combined
+
 	formats       map[string]*int64 // requests by format
 	format        string            // of the last one
-	count         *int64            // formats[format]
+	counter       *int64            // formats[format]
 	named, custom bool              // a record had named fields; one had the user's layout
 	openLine      int64             // a last line that was read though it has no line break
 }
@@ -121,6 +124,10 @@ func (p *Parser) Claim(text []byte) int {
 // Parse adds a chunk's requests.
 func (p *Parser) Parse(chunk lines.Chunk) {
 	for raw := chunk.Next(); raw != nil; raw = chunk.Next() {
+		if p.quick && !chunk.Open && layout.SplitCombined(raw, &p.combined) && p.adder.AddCombined(&p.combined, chunk.Line) {
+			p.count("combined")
+			continue
+		}
 		line, number := p.joiner.join(raw, chunk.Line)
 		if len(line) == 0 {
 			continue
@@ -160,12 +167,16 @@ func (p *Parser) Add(text []byte, line int64) (whole bool) {
 		p.in.Skip(line, cause, text)
 		return true
 	}
-	if d.format != p.format {
-		if p.format, p.count = d.format, p.formats[d.format]; p.count == nil {
-			p.count = new(int64)
-			p.formats[d.format] = p.count
+	p.count(d.format)
+	return true
+}
+
+func (p *Parser) count(format string) {
+	if format != p.format {
+		if p.format, p.counter = format, p.formats[format]; p.counter == nil {
+			p.counter = new(int64)
+			p.formats[format] = p.counter
 		}
 	}
-	*p.count++
-	return true
+	*p.counter++
 }

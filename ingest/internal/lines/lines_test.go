@@ -1,0 +1,74 @@
+package lines
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"io"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/mopicheck/mopicheck/ingest/internal/source"
+)
+
+// lengths notes the length of each line by its number.
+type lengths map[int64]int
+
+func (lengths) Claim(lines []byte) int { return len(lines) }
+
+func (l lengths) Parse(chunk Chunk) {
+	for line := chunk.Next(); line != nil; line = chunk.Next() {
+		l[chunk.Line] = len(line)
+	}
+}
+
+func readLengths(r io.Reader) (lengths, error) {
+	got := lengths{}
+	return got, Read(Open(r), 1, 1, func() Parser { return got })
+}
+
+func TestLinesUpToTheLimit(t *testing.T) {
+	longest := strings.Repeat("x", MaxRecord-1)
+	got, err := readLengths(strings.NewReader("a\r\n\n" + longest + "\nbb\nx" + longest + "\nccc"))
+	if diff := cmp.Diff(lengths{1: 1, 3: MaxRecord - 1, 4: 2}, got); diff != "" {
+		t.Error(diff)
+	}
+	if problem, ok := errors.AsType[*source.Problem](err); !ok || problem.Line != 5 || !strings.Contains(problem.Cause, "limit of 16 MiB") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestADamagedStreamKeepsItsWholeLines(t *testing.T) {
+	got, err := readLengths(io.MultiReader(strings.NewReader("a\nbb\ncc"), iotest.ErrReader(io.ErrUnexpectedEOF)))
+	if diff := cmp.Diff(lengths{1: 1, 2: 2}, got); diff != "" || !errors.Is(err, io.ErrUnexpectedEOF) {
+		t.Errorf("error %v\n%s", err, diff)
+	}
+}
+
+func FuzzSplitterAgreesWithEncodingCSV(f *testing.F) {
+	f.Add("a,\"b\n\"\"c\"\"\",,d\nnext\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		splitter := Splitter{Separator: ','}
+		length := splitter.RecordLength([]byte(text))
+		if length < 0 {
+			return
+		}
+		cells, closed := splitter.Split([]byte(text[:length]))
+		if !closed {
+			t.Fatalf("the record %q has an open quote", text[:length])
+		}
+		want, err := csv.NewReader(strings.NewReader(text[:length])).Read()
+		if err != nil || strings.Contains(text, "\r") {
+			return
+		}
+		for i := range want {
+			want[i] = strings.TrimSpace(want[i])
+		}
+		if got := string(bytes.Join(cells, []byte("|"))); got != strings.Join(want, "|") {
+			t.Errorf("got %q, want %q", cells, want)
+		}
+	})
+}
