@@ -1,0 +1,67 @@
+// Package capfile reads the packets and embedded TLS secrets of pcap and pcapng files.
+package capfile
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/mopicheck/mopicheck/ingest/internal/source"
+)
+
+// MaxPacket is the largest packet: four times tcpdump's largest snap length.
+const MaxPacket = 1 << 20
+
+const bufferSize = 256 << 10
+
+// Packet is one captured frame. Data is valid until the next one is read.
+type Packet struct {
+	Number     int64 // from 1
+	Time       int64 // microseconds since the Unix epoch, or event.NoTime
+	Resolution time.Duration
+	LinkType   uint16
+	Data       []byte
+	Cut        int // bytes that the snap length left out
+}
+
+// Handler takes what a file holds. Its functions may be nil.
+type Handler struct {
+	Packet func(*Packet) (more bool)
+	// Secrets takes an embedded NSS key log.
+	Secrets func(io.Reader)
+	// Dropped takes the number of packets that the capturing tool says it lost.
+	Dropped func(packets uint64)
+}
+
+// Read hands the content of a pcap or pcapng file to h. Damage ends it with a *source.Problem.
+func Read(r io.Reader, h Handler) error {
+	buffered := bufio.NewReaderSize(r, bufferSize)
+	head, err := buffered.Peek(pcapHeaderSize)
+	switch {
+	case IsPcapng(head):
+		return (&ngReader{r: buffered, handler: h}).read()
+	case !IsPcap(head) && (err == nil || errors.Is(err, io.EOF)):
+		return &source.Problem{Cause: "the file is neither pcap nor pcapng", Next: "save it in one of those formats, as with editcap -F pcapng"}
+	case err != nil:
+		return readError(err, 0)
+	}
+	return readPcap(buffered, head, h)
+}
+
+// readError words the end of the data inside a packet. Other errors are the input's own.
+func readError(err error, packet int64) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return &source.Problem{Line: packet, Cause: "the capture is cut off", Next: "stop the capturing tool before you copy its file, or copy it again"}
+	}
+	return err
+}
+
+func damaged(packet int64, what string) error {
+	return &source.Problem{Line: packet, Cause: "the capture is damaged: " + what, Next: "copy or record it again"}
+}
+
+func tooLarge(packet int64, size uint32) error {
+	return damaged(packet, fmt.Sprintf("a record of %d bytes is over the limit of %d MiB for a packet", size, MaxPacket>>20))
+}

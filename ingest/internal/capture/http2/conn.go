@@ -1,0 +1,161 @@
+// Package http2 reads calls from the two streams of an HTTP/2 connection. It
+// cuts frames itself, since x/net's Framer blocks on a reader and holds each
+// DATA frame whole.
+package http2
+
+import (
+	"maps"
+	"slices"
+
+	"golang.org/x/net/http2/hpack"
+
+	"github.com/mopicheck/mopicheck/ingest/internal/capture/coverage"
+	"github.com/mopicheck/mopicheck/ingest/internal/capture/flow"
+)
+
+// half is the frame that one side is sending.
+type half struct {
+	header  [frameHeaderSize]byte
+	filled  int // of header; when it is full, frame is valid
+	frame   frame
+	left    int // of the frame's payload
+	padding int // at the end of a DATA frame
+	at      flow.Mark
+	adrift  bool // it is not known where a frame starts
+
+	payload flow.Buffer // of a frame with headers that spans packets
+	decoder *hpack.Decoder
+	block   block
+	doubted bool // a header block may have been missed, and the decoder's table with it
+	lost    bool // that has happened at some time
+}
+
+// Conn is a [flow.Stream] of HTTP/2, from the client's preface on.
+type Conn struct {
+	conn       *flow.Conn
+	halves     [2]half
+	streams    map[uint32]*flow.Call // that wait for their reply or its body
+	lastStream uint32
+}
+
+// New returns a reader for conn.
+func New(conn *flow.Conn) *Conn {
+	c := &Conn{conn: conn, streams: map[uint32]*flow.Call{}}
+	// The preface is passed over like a frame of an unknown type.
+	c.halves[flow.Client] = half{filled: frameHeaderSize, frame: frame{kind: 0xff}, left: len(preface)}
+	c.newDecoder(flow.Client, initialTableSize)
+	c.newDecoder(flow.Server, initialTableSize)
+	return c
+}
+
+// Data implements [flow.Stream].
+func (c *Conn) Data(from flow.Side, data []byte, at flow.Mark) {
+	h := &c.halves[from]
+	h.adrift = h.adrift && !startsFrame(data)
+	for len(data) > 0 && !h.adrift {
+		if h.filled < frameHeaderSize {
+			if h.filled == 0 {
+				h.at = at
+			}
+			n := copy(h.header[h.filled:], data)
+			if data, h.filled = data[n:], h.filled+n; h.filled < frameHeaderSize {
+				return
+			}
+			h.frame = parseFrame(h.header[:])
+			h.left, h.padding = h.frame.length, 0
+		}
+		part := data[:min(len(data), h.left)]
+		data = data[len(part):]
+		if h.frame.carriesHeaders() {
+			c.takeHeaders(from, part)
+		} else if h.frame.kind == dataFrame && from == flow.Server {
+			c.takeBody(part)
+		}
+		c.pass(from, len(part))
+	}
+}
+
+// pass moves on within the current frame.
+func (c *Conn) pass(from flow.Side, n int) {
+	h := &c.halves[from]
+	if h.left -= n; h.left > 0 {
+		return
+	}
+	h.filled = 0
+	if f := h.frame; f.kind == resetFrame || from == flow.Server && f.kind == dataFrame && f.flags&endStream != 0 {
+		c.finish(f.stream)
+	}
+}
+
+func (c *Conn) takeBody(part []byte) {
+	h := &c.halves[flow.Server]
+	call := c.streams[h.frame.stream]
+	if call == nil || call.Status == 0 || len(part) == 0 {
+		return
+	}
+	left := h.left
+	if h.frame.flags&padded != 0 && left == h.frame.length {
+		h.padding, part, left = int(part[0]), part[1:], left-1
+	}
+	if !c.conn.AddBody(call, part[:max(min(len(part), left-h.padding), 0)]) {
+		c.finish(h.frame.stream)
+	}
+}
+
+func (c *Conn) takeHeaders(from flow.Side, part []byte) {
+	h := &c.halves[from]
+	switch {
+	case h.frame.length > coverage.MaxHead:
+		c.goAdrift(from, coverage.HeadTooLarge, h.at)
+	case len(part) == h.frame.length:
+		c.parseHeaders(from, part)
+	case !c.conn.Append(&h.payload, part):
+		c.goAdrift(from, coverage.BuffersFull, h.at)
+	case len(part) == h.left:
+		c.parseHeaders(from, h.payload.Bytes())
+		c.conn.Release(&h.payload)
+	}
+}
+
+func (c *Conn) finish(stream uint32) {
+	if call := c.streams[stream]; call != nil {
+		delete(c.streams, stream)
+		c.conn.Finish(call)
+	}
+}
+
+// Gap implements [flow.Stream].
+func (c *Conn) Gap(from flow.Side, gap flow.Gap) {
+	h := &c.halves[from]
+	if h.adrift || h.filled < frameHeaderSize || h.frame.carriesHeaders() || gap.Size == flow.UnknownSize || gap.Size > int64(h.left) {
+		c.goAdrift(from, gap.Reason, gap.At)
+		return
+	}
+	if from == flow.Client {
+		c.conn.Lose(gap.Reason, gap.At, nil)
+	} else if h.frame.kind == dataFrame {
+		c.finish(h.frame.stream)
+	}
+	c.pass(from, int(gap.Size))
+}
+
+// goAdrift abandons the current frame, and waits for a packet or record that starts with one.
+func (c *Conn) goAdrift(from flow.Side, reason coverage.Reason, at flow.Mark) {
+	h := &c.halves[from]
+	c.abandonBlock(from, reason, at)
+	c.conn.Release(&h.payload)
+	h.adrift, h.filled = true, 0
+}
+
+// Close implements [flow.Stream].
+func (c *Conn) Close() {
+	if h := &c.halves[flow.Client]; h.block.open || h.filled > 3 && parseFrame(h.header[:]).carriesHeaders() {
+		c.goAdrift(flow.Client, coverage.CutOff, h.at)
+	}
+	for i := range c.halves {
+		c.conn.Release(&c.halves[i].payload)
+	}
+	for _, stream := range slices.Sorted(maps.Keys(c.streams)) {
+		c.finish(stream)
+	}
+}

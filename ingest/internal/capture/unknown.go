@@ -1,0 +1,69 @@
+package capture
+
+import (
+	"github.com/mopicheck/mopicheck/ingest/internal/capture/coverage"
+	"github.com/mopicheck/mopicheck/ingest/internal/capture/flow"
+)
+
+const (
+	httpsPort      = 443
+	wellKnownPorts = 1024
+	// telling is how many bytes show that a client speaks another protocol.
+	telling = 16
+)
+
+// accountForSkipped judges what a client sent before its protocol was recognised.
+func (d *detector) accountForSkipped(client *evidence, skipped []byte, at flow.Mark) {
+	if client.gap != nil {
+		d.Lose(client.gap.Reason, client.gap.At, nil)
+	}
+	answered := d.sides[d.swapped.Peer()].replies
+	switch {
+	case d.fromStart && !answered && client.gap == nil:
+		d.Proxied = d.Proxied || len(skipped) > 0 // by a preamble, which may well name the API
+	case client.mentions || d.Mentions(skipped, at):
+		d.Server.API = true
+		fallthrough
+	case d.fromStart:
+		if client.gap == nil {
+			d.Lose(d.unrecognised(), client.first, nil)
+		}
+	}
+}
+
+func (d *detector) unrecognised() coverage.Reason {
+	if d.fromStart {
+		return coverage.Malformed
+	}
+	return coverage.MissedStart
+}
+
+// accountForAll judges a stream that ended without being recognised.
+func (d *detector) accountForAll() {
+	client, server := d.sides[flow.Client], d.sides[flow.Server]
+	switch {
+	case d.fromStart || server.replies:
+	case client.replies:
+		d.swapRoles()
+		client, server = server, client
+	case d.Server.Addr.Port() >= wellKnownPorts && client.size <= 1 && client.gap == nil:
+		client = server // the ports do not tell which side asks
+	}
+	// One byte is a keep-alive probe.
+	if client.size <= 1 && client.gap == nil {
+		return
+	}
+	d.Server.API = d.Server.API || client.mentions
+	web := server.replies || client.midstream || server.midstream || d.layer == 0 && d.Server.Addr.Port() == httpsPort
+	switch {
+	case client.gap != nil && (web || client.size < telling):
+		d.Lose(client.gap.Reason, client.gap.At, nil)
+	case server.replies && !d.fromStart && !client.mentions: // the tail of an upload
+	case server.replies:
+		d.Lose(d.unrecognised(), client.first, nil)
+	case web && !d.fromStart:
+		d.Lose(coverage.MissedStart, client.first, nil)
+	default:
+		d.Lose(coverage.NotHTTP, client.first, nil)
+	}
+}
