@@ -1,0 +1,125 @@
+package column
+
+import (
+	"cmp"
+	"io"
+
+	"github.com/apache/arrow/go/v17/arrow"
+	"github.com/apache/arrow/go/v17/arrow/array"
+	"github.com/apache/arrow/go/v17/arrow/ipc"
+)
+
+type arrowTable struct {
+	messages *messages
+	records  *ipc.Reader
+}
+
+// OpenArrow reads the schema of Arrow IPC, in its file or its stream form.
+func OpenArrow(r io.Reader) (Table, error) {
+	messages := newMessages(r)
+	records, err := ipc.NewReaderFromMessageReader(messages, ipc.WithAllocator(messages))
+	if err != nil {
+		return nil, cmp.Or(messages.err, ErrDamaged)
+	}
+	return &arrowTable{messages, records}, nil
+}
+
+func (t *arrowTable) Names() (names []string) {
+	for _, field := range t.records.Schema().Fields() {
+		names = append(names, field.Name)
+	}
+	return names
+}
+
+func (t *arrowTable) Scan(columns []int, visit func([]Cell) error) (err error) {
+	defer recovered(&err)
+	row, cells := make([]Cell, len(columns)), make([]func(int) Cell, len(columns))
+	for t.records.Next() {
+		record := t.records.Record()
+		if rows := record.NumRows(); rows < 0 || rows/maxRowsPerByte > t.messages.lastSize {
+			return errRows
+		}
+		for i, column := range columns {
+			if int64(record.Column(column).Len()) != record.NumRows() {
+				return ErrDamaged
+			}
+			cells[i] = Cells(record.Column(column))
+		}
+		for at := range int(record.NumRows()) {
+			for i, cell := range cells {
+				row[i] = cell(at)
+			}
+			if err := visit(row); err != nil {
+				return err
+			}
+		}
+	}
+	if t.records.Err() != nil {
+		return cmp.Or(t.messages.err, ErrDamaged)
+	}
+	return t.messages.err
+}
+
+// Cells returns a function that reads one row of an array.
+func Cells(values arrow.Array) func(row int) Cell {
+	cell := presentCells(values)
+	if values.NullN() == 0 {
+		return cell
+	}
+	return func(row int) Cell {
+		if values.IsNull(row) {
+			return Cell{}
+		}
+		return cell(row)
+	}
+}
+
+func presentCells(values arrow.Array) func(int) Cell {
+	switch a := values.(type) {
+	case *array.Null:
+		return func(int) Cell { return Cell{} }
+	case *array.Dictionary:
+		word := Cells(a.Dictionary())
+		return func(row int) Cell { return word(a.GetValueIndex(row)) }
+	case interface{ Value(int) string }:
+		return func(row int) Cell { return Cell{Kind: Text, Text: a.Value(row)} }
+	case interface{ ValueString(int) string }:
+		return func(row int) Cell { return Cell{Kind: Text, Text: a.ValueString(row)} }
+	case *array.Timestamp:
+		unit := a.DataType().(*arrow.TimestampType).Unit.Multiplier().Nanoseconds()
+		return func(row int) Cell { return instant(int64(a.Value(row)), unit) }
+	case *array.Boolean:
+		return func(row int) Cell { return boolean(a.Value(row)) }
+	default:
+		return numberCells(values)
+	}
+}
+
+func numberCells(values arrow.Array) func(int) Cell {
+	switch a := values.(type) {
+	case *array.Int8:
+		return numbers(a.Int8Values())
+	case *array.Int16:
+		return numbers(a.Int16Values())
+	case *array.Int32:
+		return numbers(a.Int32Values())
+	case *array.Int64:
+		return numbers(a.Int64Values())
+	case *array.Uint8:
+		return numbers(a.Uint8Values())
+	case *array.Uint16:
+		return numbers(a.Uint16Values())
+	case *array.Uint32:
+		return numbers(a.Uint32Values())
+	case *array.Uint64:
+		return numbers(a.Uint64Values())
+	case *array.Float64: // pandas makes floats of integers that have nulls
+		return numbers(a.Float64Values())
+	default:
+		return func(int) Cell { return Cell{Kind: Other} }
+	}
+}
+
+func numbers[T numeric](values []T) func(int) Cell {
+	return func(row int) Cell { return number(values[row]) }
+}

@@ -1,0 +1,86 @@
+// Package column reads the flat columns of a Parquet file or an Arrow stream,
+// whichever engine wrote it, and without trusting a byte of it.
+package column
+
+import (
+	"errors"
+	"fmt"
+	"math"
+)
+
+// Limits on a file. Each is far above what DuckDB, Spark and pyarrow write.
+const (
+	maxLoaded      = 512 << 20 // bytes of one record batch, or of the current pages of all columns
+	maxFields      = 2000
+	maxRowsPerByte = 200 // run lengths let a few bytes stand for billions of rows
+)
+
+// Why a file cannot be read. No error of this package quotes the file.
+var (
+	ErrCutOff  = errors.New("the file is cut off")
+	ErrDamaged = errors.New("the file is damaged")
+
+	errLoaded = fmt.Errorf("the file is damaged, or holds pages or a batch over the limit of %d MiB", maxLoaded>>20)
+	errFields = fmt.Errorf("the file is damaged, or over the limit of %d fields", maxFields)
+	errRows   = fmt.Errorf("the file is damaged, or over the limit of %d rows for each of its bytes", maxRowsPerByte)
+)
+
+// Kind is the type of a cell.
+type Kind uint8
+
+// The kinds of cell.
+const (
+	Null Kind = iota
+	Text
+	Number // an integer of any width, a boolean, or a float cut to an integer
+	Time   // in microseconds since the Unix epoch
+	Other
+)
+
+// Cell is one value. Its text may be any bytes, and is valid until the next row is read.
+type Cell struct {
+	Kind   Kind
+	Text   string
+	Number int64
+}
+
+// Table is an open file.
+type Table interface {
+	// Names lists the columns.
+	Names() []string
+	// Scan calls visit for each row, with the cells of the given columns in their order.
+	Scan(columns []int, visit func(row []Cell) error) error
+}
+
+type numeric interface {
+	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64 | float64
+}
+
+func number[T numeric](n T) Cell {
+	return Cell{Kind: Number, Number: int64(n)}
+}
+
+func boolean(b bool) Cell {
+	if b {
+		return number(int64(1))
+	}
+	return number(int64(0))
+}
+
+// instant converts a count of units, each of so many nanoseconds. A time that does not fit is null.
+func instant(count, unit int64) Cell {
+	if unit < 1000 {
+		return Cell{Kind: Time, Number: count / (1000 / unit)}
+	}
+	if micros := unit / 1000; count <= math.MaxInt64/micros && count >= math.MinInt64/micros {
+		return Cell{Kind: Time, Number: count * micros}
+	}
+	return Cell{}
+}
+
+// recovered turns a panic into an error: that is how the Arrow libraries report most damage.
+func recovered(err *error) {
+	if recover() != nil {
+		*err = ErrDamaged
+	}
+}
