@@ -32,6 +32,7 @@ var cases = []logtest.Case{
 		Want: "csv\n" + `2 12:00:00±1s GET ~/users 0 etag="v1"` + "\n4 12:00:00±1s GET ~/users 0",
 	},
 	{Name: "date and time apart", Text: "Date,Time,Method,Path\n4/13/2026,12:00:00 PM,GET,~/users\n", Want: "csv\n2" + users + noZone},
+	{Name: "a date at midnight and a time", Text: "Date,Time,Method,Path\n2026-04-13 00:00:00,12:00:00,GET,~/users\n", Want: "csv\n2" + users + noZone},
 	{Name: "days since 1899", Text: head + "46125.5000115741,GET,~/users\n", Want: "csv\n2 12:00:01±1ms GET ~/users 0 -headers" + noZone},
 	{
 		Name: "a later day settles the order", Text: vague + "03/13/2026 12:00:00,GET,/health\n",

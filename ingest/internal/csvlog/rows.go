@@ -56,12 +56,11 @@ func (r *rows) record(row []byte, unended bool) (_ *fields.Record, cause string)
 	}
 	r.current.Reset()
 	r.current.Set(fields.Spreadsheet, nil)
-	for i, field := range columns {
-		var cell []byte
-		if field != nil && i < len(cells) && !isNull(cells[i]) {
-			cell = cells[i]
+	r.current.Declare(r.header.fields)
+	for i, cell := range cells[:min(len(cells), len(columns))] {
+		if columns[i] != nil && !isNull(cell) {
+			r.current.Set(columns[i], cell)
 		}
-		r.current.Set(field, cell)
 	}
 	return r.decoder.Unwrap(&r.current), ""
 }

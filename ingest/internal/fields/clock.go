@@ -71,6 +71,10 @@ func (a *Adder) bestTime(r *Record) (*Field, reading) {
 func (a *Adder) readTime(r *Record, e entry) reading {
 	c, text := &a.clock, e.value
 	if date := r.value(roleDate); date != nil && bytes.IndexByte(text[:min(len(text), 3)], ':') > 0 {
+		// A spreadsheet adds midnight to a date.
+		if colon := bytes.IndexByte(date, ':'); colon > 0 {
+			date = date[:max(bytes.LastIndexAny(date[:colon], " T"), 0)]
+		}
 		c.joined = append(append(append(c.joined[:0], date...), ' '), text...)
 		text = c.joined
 	}

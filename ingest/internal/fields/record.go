@@ -11,6 +11,19 @@ type entry struct {
 	value []byte
 }
 
+// A record's further times and headers are left out, which can only make more calls identical.
+const maxTimes, maxHeaders = 32, 1024
+
+// yieldsTo goes by rank, except that a "request" or "url" that holds an id must not hide a path.
+func (e *entry) yieldsTo(field *Field, value []byte) bool {
+	if field.role == roleTarget && max(field.rank, e.field.rank) < rankGiven {
+		if isPath := bytes.IndexByte(value, '/') >= 0; isPath != (bytes.IndexByte(e.value, '/') >= 0) {
+			return isPath
+		}
+	}
+	return field.rank > e.field.rank
+}
+
 // Record collects the fields of one record at a time. It keeps their bytes only until Reset.
 type Record struct {
 	marks   mark
@@ -36,17 +49,20 @@ func (r *Record) Set(field *Field, value []byte) {
 		switch role := field.role; {
 		case absent:
 		case role < roleTime:
-			if slot := &r.values[role]; r.filled&role.mark() == 0 || field.rank > slot.field.rank {
+			if slot := &r.values[role]; r.filled&role.mark() == 0 || slot.yieldsTo(field, value) {
 				r.filled |= role.mark()
 				slot.field, slot.value = field, value
 			}
-		case role == roleTime:
+		case role == roleTime && len(r.times) < maxTimes:
 			r.times = append(r.times, entry{field, value})
-		case role != roleNone:
+		case field.header != nil && len(r.headers) < maxHeaders:
 			r.headers = append(r.headers, entry{field, value})
 		}
 	}
 }
+
+// Declare says that the record has these fields, even where it gives them no value.
+func (r *Record) Declare(fields Set) { r.marks |= fields.marks }
 
 func (r *Record) has(m mark) bool { return r.marks&m != 0 }
 

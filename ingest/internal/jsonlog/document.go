@@ -13,7 +13,7 @@ import (
 
 var (
 	// documentStart matches an array of objects, or an object laid out over several lines.
-	documentStart = regexp.MustCompile(`^\s*(?:\[\s*\{|\{\s*\n)`)
+	documentStart = regexp.MustCompile(`^\s*(?:\[\s*[{\]]|\{\s*\n)`)
 	// envelopeStart matches an object that lists records: the search results of
 	// Splunk, Datadog, Elasticsearch and CloudWatch, or a plain list.
 	envelopeStart = regexp.MustCompile(`^\s*\{(?:[^\[]|\[[^\[\]]*\])*?"(?:` + listNames + `)"\s*:\s*\[\s*\{`)
@@ -28,8 +28,7 @@ func opening(head []byte) []byte { return head[:min(len(head), 8<<10)] }
 func isDocument(head []byte) bool { return documentStart.Match(opening(head)) || isEnvelope(head) }
 
 func isEnvelope(head []byte) bool {
-	head = opening(head)
-	if !bytes.Contains(head, []byte("[")) || !envelopeStart.Match(head) {
+	if start := opening(head); !bytes.Contains(start, []byte("[")) || !envelopeStart.Match(start) {
 		return false
 	}
 	// One of several lines of JSON may have such a list too, and is still a record.

@@ -2,6 +2,8 @@
 package jsonlog
 
 import (
+	"bytes"
+
 	"github.com/mopicheck/mopicheck/ingest/internal/lines"
 	"github.com/mopicheck/mopicheck/ingest/internal/logline"
 	"github.com/mopicheck/mopicheck/ingest/internal/source"
@@ -13,6 +15,9 @@ var Formats = logline.Formats([]string{"jsonl", "caddy", "traefik-json", "envoy-
 func sniff(head []byte, options *source.Options) bool {
 	if isDocument(head) {
 		return sniffDocument(head, options)
+	}
+	if !bytes.Contains(head, []byte("{")) {
+		return false
 	}
 	isLog, isJSON := logline.Sniff(head, options)
 	return isLog && isJSON

@@ -91,6 +91,7 @@ var cases = []logtest.Case{
 		Name: "a duration without a unit", Text: `{"end_time":` + noon + `,"duration":2,"method":"GET","url":"~/users"}`,
 		Want: "jsonl\n1 11:59:58±1s GET ~/users 0 ms=2000 -headers\nwarning: its durations name no unit and were read as seconds",
 	},
+	{Name: "a request that is an id", Text: `{"request":"6f1c","time":` + noon + `,"method":"GET","host":"API","path":"~/users"}`, Want: "jsonl\n1" + users},
 	{Name: "no time", Text: `{"method":"GET","url":"~/users"}`, Want: "jsonl\n1 more, 0 not sent\ngap 0: 1 call(s) to the API have no usable time"},
 	{
 		Name: "an assumed time", Text: strings.Repeat(`{"method":"GET","url":"~/users"}`+"\n", 2), Options: source.Options{AssumeInterval: time.Second},

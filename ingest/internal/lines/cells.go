@@ -2,6 +2,9 @@ package lines
 
 import "bytes"
 
+// MaxCells is how many cells of a record are told apart: a spreadsheet's most.
+const MaxCells = 1 << 14
+
 // Splitter parts delimited records into cells, with the quoting of RFC 4180.
 // Unlike encoding/csv it works on a chunk in place, and so allocates nothing.
 type Splitter struct {
@@ -68,7 +71,7 @@ func (s *Splitter) Split(record []byte) (cells [][]byte, closed bool) {
 			}
 		}
 		plain, more = record, false
-		if end := bytes.IndexByte(record, s.Separator); end >= 0 {
+		if end := bytes.IndexByte(record, s.Separator); end >= 0 && len(s.cells) < MaxCells {
 			plain, record, more = record[:end], record[end+1:], true
 		}
 		if cell == nil {

@@ -72,7 +72,9 @@ func (p *parser) split(line []byte) (cells [][]byte, closed bool) {
 	}
 	p.cells = p.cells[:0]
 	for cell := range bytes.SplitSeq(line, []byte("\t")) {
-		p.cells = append(p.cells, cell)
+		if p.cells = append(p.cells, cell); len(p.cells) > lines.MaxCells {
+			break
+		}
 	}
 	return p.cells, true
 }
