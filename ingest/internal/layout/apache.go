@@ -66,7 +66,7 @@ func joinTimes(parts []part) []part {
 	for _, p := range parts {
 		start := len(joined) - 1
 		gap := ""
-		if start > 0 && len(joined[start].text) == 1 && strings.Contains(".,: T", joined[start].text) {
+		if start > 0 && len(joined[start].text) == 1 && strings.ContainsAny(joined[start].text, ".,: T") {
 			start, gap = start-1, joined[start].text
 		}
 		if start < 0 || !strings.HasSuffix(p.variable, "_time") || joined[start].variable != p.variable {

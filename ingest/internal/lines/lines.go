@@ -75,7 +75,8 @@ func (f *feed) work(parser Parser, recruit func()) {
 func (f *feed) take(parser Parser, buffer *[]byte) (chunk Chunk, more bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	data := append((*buffer)[:0], f.carried...)
+	data := (*buffer)[:0]
+	data = append(data, f.carried...)
 	for size := chunkSize; f.err == nil; size *= 2 {
 		if size > MaxRecord {
 			f.err = &source.Problem{

@@ -36,7 +36,7 @@ type Decoder struct {
 
 // NewDecoder returns a decoder that tries the user's layout first, unless that is nil.
 func NewDecoder(spec *event.Spec, names fields.Names, custom *layout.Layout) *Decoder {
-	d := &Decoder{spec: spec, names: names, layout: custom, builtin: layout.NewMatcher(nil, spec, names), json: flattener{names: names}}
+	d := &Decoder{spec: spec, names: names, layout: custom, builtin: layout.NewMatcher(nil, spec, names), json: flattener{names: names, quick: true}}
 	if custom != nil {
 		d.custom = layout.NewMatcher(custom, spec, names)
 	}
@@ -56,9 +56,18 @@ func (d *Decoder) Decode(line []byte) (*fields.Record, error) {
 			d.record.Reset()
 		}
 	}
+	if isObject(line) {
+		return d.decodeJSON(line)
+	}
+	quote := bytes.IndexByte(line, '"')
+	line = withoutSyslogTag(line, quote)
 	for rest, words := line, 0; rest != nil; rest, words = nextWord(line, rest, words), words+1 {
 		if isObject(rest) {
 			return d.decodeJSON(rest)
+		}
+		// Squid's is the only layout without a quote, and it starts with a digit.
+		if quote < 0 && (len(rest) == 0 || rest[0]-'0' >= 10) {
+			continue
 		}
 		if d.format = d.builtin.Match(rest, &d.record); d.format != "" {
 			return &d.record, nil
@@ -67,13 +76,26 @@ func (d *Decoder) Decode(line []byte) (*fields.Record, error) {
 	return nil, errUnknown
 }
 
+// withoutSyslogTag saves trying each word of the commonest prefix, which ends in "name[pid]: ".
+func withoutSyslogTag(line []byte, firstQuote int) []byte {
+	start := line[:min(len(line), 128)]
+	if firstQuote >= 0 {
+		start = start[:min(len(start), firstQuote)]
+	}
+	if end := bytes.Index(start, []byte("]: ")); end > 0 {
+		return line[end+len("]: "):]
+	}
+	return line
+}
+
 // nextWord drops one more word of what may be a prefix, and returns nil past the longest.
 func nextWord(line, rest []byte, words int) []byte {
-	end := bytes.IndexAny(rest[:min(len(rest), prefixBytes)], " \t")
-	if end < 0 || words == prefixWords || len(line)-len(rest) > prefixBytes {
-		return nil
+	for i := 1; i < len(rest) && words < prefixWords && len(line)-len(rest)+i <= prefixBytes; i++ {
+		if rest[i-1] <= ' ' && rest[i] > ' ' {
+			return rest[i:]
+		}
 	}
-	return bytes.TrimLeft(rest[end:], " \t")
+	return nil
 }
 
 func isObject(text []byte) bool {

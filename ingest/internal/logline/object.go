@@ -1,6 +1,8 @@
 package logline
 
 import (
+	"bytes"
+
 	"github.com/mopicheck/mopicheck/ingest/internal/fields"
 	"github.com/mopicheck/mopicheck/ingest/internal/jsonscan"
 )
@@ -12,6 +14,7 @@ const maxDepth, maxPath, maxNames = 8, 512, 1 << 14
 // member is a name within an object of a given path.
 type member struct {
 	name, path string
+	written    string // the name with its quotes and colon; empty if it needs escapes
 	field      *fields.Field
 	members    map[string]*member
 	// Records repeat their order of names, so last time's is tried before the map.
@@ -24,6 +27,8 @@ type flattener struct {
 	scanner jsonscan.Scanner
 	root    member
 	known   int
+	quick   bool // repeat may be tried
+	scratch []byte
 }
 
 // flatten reads the object that text starts with, and returns what follows it.
@@ -31,6 +36,10 @@ func (f *flattener) flatten(text []byte, record *fields.Record) (rest []byte, er
 	if f.known > maxNames {
 		f.root, f.known = member{}, 0
 	}
+	if f.quick && f.repeat(text, record) {
+		return nil, nil
+	}
+	record.Reset()
 	f.scanner.Reset(text)
 	f.object(&f.root, record, 0)
 	return text[f.scanner.Offset():], f.scanner.Err()
@@ -85,6 +94,9 @@ func (f *flattener) member(parent *member, name []byte) *member {
 		return m
 	}
 	m := &member{name: string(name)}
+	if !bytes.ContainsAny(name, `"\`) {
+		m.written = `"` + m.name + `":`
+	}
 	if m.path = m.name; parent != &f.root {
 		m.path = parent.path + "." + m.name
 	}
