@@ -33,6 +33,12 @@ var formats = []format{
 	{"table", []string{".txt"}, writeTable},
 	{"json", []string{".json"}, writeJSON},
 	{"csv", []string{".csv"}, writeCSV},
+	{"html", []string{".html", ".htm"}, writeHTML},
+	{"markdown", []string{".md", ".markdown"}, writeMarkdown},
+	{"sarif", []string{".sarif", ".sarif.json"}, writeSARIF},
+	{"junit", []string{".xml"}, writeJUnit},
+	{"github", nil, writeGitHub},
+	{"gitlab", nil, writeGitLab},
 }
 
 // Formats lists the names that [Write] takes.
