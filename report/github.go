@@ -1,0 +1,72 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/mopicheck/mopicheck/analyzer"
+)
+
+// Of a step's commands of one level, the runner annotates so many. It logs them all.
+const maxAnnotations = 10
+
+var (
+	githubCommands = map[analyzer.Severity]string{analyzer.Error: "error", analyzer.Warning: "warning", analyzer.Note: "notice"}
+	githubData     = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	githubProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+)
+
+// annotation is a workflow command of GitHub Actions.
+type annotation struct {
+	level       analyzer.Severity
+	title, text string
+	at          analyzer.Location
+}
+
+// writeGitHub leads with the verdict, so that it is always among the annotations.
+func writeGitHub(w io.Writer, r *analyzer.Result, options Options) error {
+	annotations := []annotation{{level: analyzer.Error, title: "mopicheck"}}
+	if r.Verdict == analyzer.Pass {
+		annotations[0].level = analyzer.Note
+	}
+	alerts := alertsOf(r)
+	kept := alerts[:min(len(alerts), maxAlerts)]
+	for _, a := range kept {
+		annotations = append(annotations, annotation{a.level, "mopicheck " + phrase(a.Rule), a.text(), a.Location})
+	}
+	for _, warning := range runWarnings(r) {
+		annotations = append(annotations, annotation{level: analyzer.Warning, title: "mopicheck", text: warning})
+	}
+	annotations[0].text = strings.Join(append([]string{verdictText(r)}, runNotes(r)...), " ") + onlyLogged(annotations) + leftOut(len(alerts)-len(kept), "finding")
+	for _, a := range annotations {
+		a.write(w, options)
+	}
+	return nil
+}
+
+func onlyLogged(annotations []annotation) string {
+	counts, beyond := map[analyzer.Severity]int{}, int64(0)
+	for _, a := range annotations {
+		if counts[a.level]++; counts[a.level] > maxAnnotations {
+			beyond++
+		}
+	}
+	if beyond == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" GitHub shows %d annotations of each level; the step's log has %s more.", maxAnnotations, number(beyond))
+}
+
+func (a annotation) write(w io.Writer, options Options) {
+	properties := "title=" + githubProperty.Replace(a.title)
+	if file, exists := repoFile(a.at.Path, options); exists {
+		properties += ",file=" + githubProperty.Replace(phrase(file))
+		if a.at.Line > 0 {
+			properties += ",line=" + itoa(a.at.Line)
+		}
+	} else if a.at.Path != "" {
+		a.text += " At " + a.at.String() + "."
+	}
+	fmt.Fprintf(w, "::%s %s::%s\n", githubCommands[a.level], properties, githubData.Replace(a.text))
+}

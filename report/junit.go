@@ -1,0 +1,122 @@
+package report
+
+import (
+	"encoding/xml"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/mopicheck/mopicheck/analyzer"
+)
+
+const maxJUnitBytes = 29_000_000 // GitLab reads files under 30 MB
+
+// junitCounts are the attributes that a report and its suite share.
+type junitCounts struct {
+	Name     string `xml:"name,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+}
+
+type junitReport struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitCounts
+	Suite junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	junitCounts
+	Skipped  int         `xml:"skipped,attr"`
+	Cases    []junitCase `xml:"testcase"`
+	Warnings string      `xml:"system-err,omitempty"`
+}
+
+type junitCase struct {
+	Class   string        `xml:"classname,attr"`
+	Name    string        `xml:"name,attr"`
+	Seconds int           `xml:"time,attr"`
+	Failure *junitOutcome `xml:"failure"`
+	Error   *junitOutcome `xml:"error"`
+	Skipped *junitOutcome `xml:"skipped"`
+	Output  string        `xml:"system-out,omitempty"`
+}
+
+type junitOutcome struct {
+	Message string `xml:"message,attr"`
+	Detail  string `xml:",chardata"` // all that GitLab shows
+}
+
+// Jenkins and GitLab take this, in a test's output, for a file to publish.
+var junitMarkers = strings.NewReplacer("[[ATTACHMENT|", "[ [ATTACHMENT|")
+
+// writeJUnit has a test for the verdict, the only one that can pass, and one for each finding.
+func writeJUnit(w io.Writer, r *analyzer.Result, options Options) error {
+	alerts := alertsOf(r)
+	for i := range r.Waived {
+		alerts = append(alerts, alert{Finding: &r.Waived[i]})
+	}
+	fits := func(report []byte) bool { return len(report) <= maxJUnitBytes }
+	return writeFitting(w, maxAlerts, fits, func(w io.Writer, limit int) error {
+		kept := alerts[:min(len(alerts), limit)]
+		suite := junitSuite{junitCounts: junitCounts{Name: "mopicheck"}, Warnings: junitMarkers.Replace(strings.Join(runWarnings(r), "\n"))}
+		suite.add(junitVerdict(r, len(alerts)-len(kept)))
+		// GitLab keeps one test of a name, and follows it from run to run.
+		seen := map[[2]string]int{}
+		for _, a := range kept {
+			test := junitFinding(r, a, options)
+			name := [2]string{test.Class, test.Name}
+			seen[name]++
+			test.Name += fmt.Sprintf(" #%d", seen[name])
+			suite.add(test)
+		}
+		text, err := xml.MarshalIndent(junitReport{junitCounts: suite.junitCounts, Suite: suite}, "", "  ")
+		fmt.Fprintf(w, "%s%s\n", xml.Header, text)
+		return err
+	})
+}
+
+func (s *junitSuite) add(test junitCase) {
+	s.Cases = append(s.Cases, test)
+	s.Tests++
+	switch {
+	case test.Failure != nil:
+		s.Failures++
+	case test.Error != nil:
+		s.Errors++
+	case test.Skipped != nil:
+		s.Skipped++
+	}
+}
+
+func junitVerdict(r *analyzer.Result, cut int) junitCase {
+	test := junitCase{Class: "mopicheck", Name: verdictRule}
+	message := verdictText(r) + leftOut(cut, "finding")
+	outcome := &junitOutcome{message, strings.Join(append([]string{message}, runNotes(r)...), " ")}
+	switch r.Verdict {
+	case analyzer.Pass:
+		test.Output = junitMarkers.Replace(outcome.Detail)
+	case analyzer.Fail:
+		test.Failure = outcome
+	default:
+		test.Error = outcome
+	}
+	return test
+}
+
+func junitFinding(r *analyzer.Result, a alert, options Options) junitCase {
+	test := junitCase{Class: "mopicheck." + phrase(a.Rule), Name: phrase(causeText(a.Finding))}
+	file, _ := repoFile(a.Location.Path, options)
+	outcome := &junitOutcome{phrase(a.Message), phrase(analyzer.Location{Path: file, Line: a.Location.Line}.String()) + ": " + a.text()}
+	switch {
+	case a.blocks && isGap(a.Finding):
+		test.Error = outcome
+	case a.blocks:
+		test.Failure = outcome
+	case a.Waiver != nil:
+		outcome.Message, test.Skipped = phrase("waived: "+waiverText(a.Waiver)), outcome
+	default:
+		outcome.Message, test.Skipped = phrase(string(a.Severity)+", below --fail-on "+string(r.Gate.FailOn)), outcome
+	}
+	return test
+}
