@@ -33,7 +33,7 @@ func writeGitHub(w io.Writer, r *analyzer.Result, options Options) error {
 	alerts := alertsOf(r)
 	kept := alerts[:min(len(alerts), maxAlerts)]
 	for _, a := range kept {
-		annotations = append(annotations, annotation{a.level, "mopicheck " + phrase(a.Rule), a.text(), a.Location})
+		annotations = append(annotations, annotation{a.level, "mopicheck " + a.check(), a.text(r.Verdict), a.Location})
 	}
 	for _, warning := range runWarnings(r) {
 		annotations = append(annotations, annotation{level: analyzer.Warning, title: "mopicheck", text: warning})

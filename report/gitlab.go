@@ -28,12 +28,12 @@ func writeGitLab(w io.Writer, r *analyzer.Result, options Options) error {
 	var issues []gitlabIssue
 	for _, a := range firstAlerts(r, alertsOf(r), maxAlerts) {
 		// GitLab shows one entry for a fingerprint, and takes a new one for a new finding.
-		issue := gitlabIssue{Description: a.text(), CheckName: phrase(a.Rule), Fingerprint: fmt.Sprintf("%s:%d", phrase(a.Fingerprint), a.nth), Severity: gitlabSeverities[a.level]}
+		issue := gitlabIssue{Description: a.text(r.Verdict), CheckName: a.check(), Fingerprint: fmt.Sprintf("%s:%d", phrase(a.Fingerprint), a.nth), Severity: gitlabSeverities[a.level]}
 		if a.blocks {
 			issue.Severity = "critical"
 		}
-		issue.Location.Path, _ = repoFile(a.Location.Path, options)
-		issue.Location.Lines.Begin = max(a.Location.Line, 1)
+		file, _ := repoFile(a.Location.Path, options)
+		issue.Location.Path, issue.Location.Lines.Begin = phrase(file), max(a.Location.Line, 1)
 		issues = append(issues, issue)
 	}
 	return encodeJSON(w, issues)

@@ -105,9 +105,9 @@ func junitVerdict(r *analyzer.Result, cut int) junitCase {
 }
 
 func junitFinding(r *analyzer.Result, a alert, options Options) junitCase {
-	test := junitCase{Class: "mopicheck." + phrase(a.Rule), Name: phrase(causeText(a.Finding))}
+	test := junitCase{Class: "mopicheck." + a.check(), Name: phrase(causeText(a.Finding))}
 	file, _ := repoFile(a.Location.Path, options)
-	outcome := &junitOutcome{phrase(a.Message), phrase(analyzer.Location{Path: file, Line: a.Location.Line}.String()) + ": " + a.text()}
+	outcome := &junitOutcome{phrase(a.Message), phrase(analyzer.Location{Path: file, Line: a.Location.Line}.String()) + ": " + a.text(r.Verdict)}
 	switch {
 	case a.blocks && isGap(a.Finding):
 		test.Error = outcome

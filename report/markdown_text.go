@@ -36,7 +36,7 @@ func markdownCode(text string) string { return codeSpan(phrase(text)) }
 
 func codeSpan(text string) string {
 	if strings.TrimSpace(text) == "" {
-		return "-"
+		return "(empty)"
 	}
 	fence := "`"
 	for strings.Contains(text, fence) {

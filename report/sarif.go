@@ -70,7 +70,7 @@ func newSARIFRun(r *analyzer.Result, alerts []alert, options Options) sarifRun {
 	seen := map[[2]string]int{}
 	for _, a := range alerts {
 		result := sarifResult{
-			RuleID: phrase(a.Rule), Level: a.level, Message: sarifText(a.text()),
+			RuleID: a.check(), Level: a.level, Message: sarifText(a.text(r.Verdict)),
 			Locations: []sarifLocation{newSARIFLocation(a.Location, options)}, CodeFlows: sarifFlows(a.Finding, options),
 		}
 		cause := [2]string{a.Fingerprint, result.Locations[0].Physical.Artifact.URI}

@@ -76,13 +76,20 @@ func firstAlerts(r *analyzer.Result, alerts []alert, limit int) []alert {
 	return append(kept, last)
 }
 
+// check names the rule, which a damaged result may lack and CI systems require.
+func (a alert) check() string { return phrase(cmp.Or(a.Rule, "unknown")) }
+
 // text says what was found and what to do, on one line. Its first sentence serves as a title.
-func (a alert) text() string {
+func (a alert) text(verdict analyzer.Verdict) string {
 	switch {
 	case a.Rule == verdictRule:
 		return phrase(a.Message) + phrase(a.Fix)
 	case isGap(a.Finding):
-		return strings.TrimSpace("Not judged: " + phrase(a.Message) + ". " + phrase(a.Fix))
+		lead := "Not judged"
+		if verdict == analyzer.NotProven {
+			lead = verdictWord(verdict)
+		}
+		return strings.TrimSpace(lead + ": " + phrase(a.Message) + ". " + phrase(a.Fix))
 	}
 	text := phrase(sentence(a.Message)) + " GET " + phrase(a.URL()) + " by " + phrase(whose(&a.Example))
 	if a.Count > 1 {

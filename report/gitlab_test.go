@@ -1,0 +1,53 @@
+package report_test
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mopicheck/mopicheck/analyzer"
+	"github.com/mopicheck/mopicheck/ingest"
+)
+
+type ciIssue struct {
+	Description, Fingerprint, Severity string
+	CheckName                          string `json:"check_name"`
+	Location                           struct {
+		Path  string
+		Lines struct{ Begin int64 }
+	}
+}
+
+func ciReadGitLab(t *testing.T, out []byte) (issues []ciIssue) {
+	t.Helper()
+	if err := json.Unmarshal(out, &issues); err != nil || issues == nil {
+		t.Fatalf("not a JSON array: %v", err)
+	}
+	return issues
+}
+
+// ciViewGitLab holds a report to GitLab's Code Quality format.
+func ciViewGitLab(t *testing.T, out []byte) (view ciView) {
+	t.Helper()
+	for _, issue := range ciReadGitLab(t, out) {
+		at := issue.Location
+		if slices.Contains([]string{issue.Description, issue.CheckName, issue.Fingerprint, at.Path}, "") || strings.HasPrefix(at.Path, "./") || at.Lines.Begin < 1 ||
+			!slices.Contains([]string{"info", "minor", "major", "critical", "blocker"}, issue.Severity) {
+			t.Errorf("bad issue: %+v", issue)
+		}
+		view.alarmed = view.alarmed || issue.Severity == "critical"
+		view.keys = append(view.keys, issue.Fingerprint)
+	}
+	ciDistinct(t, view.keys)
+	return view
+}
+
+func TestGitLabErrorsThatPassAreNotCritical(t *testing.T) {
+	var got []string
+	for _, issue := range ciReadGitLab(t, ciWrite(t, "gitlab", ciJudge(t, ciRecording(t), analyzer.Gate{FailOn: analyzer.Never}))) {
+		got = append(got, issue.Severity)
+		ciEqual(t, "path", ingest.StdinName, issue.Location.Path)
+	}
+	ciEqual(t, "severities", []string{"major", "major", "major", "minor"}, got)
+}
