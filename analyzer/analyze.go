@@ -5,6 +5,7 @@ package analyzer
 import (
 	"context"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/mopicheck/mopicheck/ingest/event"
@@ -40,23 +41,36 @@ func analyze(ctx context.Context, store *event.Store, inputs []event.Input, opti
 		result.add(p.result())
 		overlaps.add(p.overlaps)
 	}
-	result.Inputs = inputs
-	for _, input := range inputs {
-		result.Summary.Requests += input.Requests
-		result.Summary.Gets += input.Gets
-		result.Summary.InScope += input.InScope
-		result.Summary.Skipped += input.Skipped
-	}
+	result.account(inputs, &options.Gate)
 	if first, last := store.Period(); store.Len() > 0 {
 		result.Summary.First, result.Summary.Last = time.UnixMicro(first).UTC(), time.UnixMicro(last).UTC()
 	}
 	if err := overlaps.warn(ctx, store, result); err != nil {
 		return nil, nil, err
 	}
-	result.Findings = append(result.Findings, coverageFindings(inputs, &options.Gate)...)
-	result.Gate = options.Gate.used()
 	result.conclude(options.Gate.Baseline)
 	return result, passes, nil
+}
+
+// Coverage judges only whether inputs were read whole. Its verdict is Pass or NotProven.
+func Coverage(inputs []event.Input, options Options) *Result {
+	result := &Result{SchemaVersion: SchemaVersion, Policy: options.policyUsed()}
+	result.account(inputs, &options.Gate)
+	result.conclude(nil)
+	result.Gate.Ignores = nil // with no check run, they would all seem unused
+	return result
+}
+
+// account adds what reading the inputs showed.
+func (r *Result) account(inputs []event.Input, gate *Gate) {
+	r.Inputs, r.Gate = slices.Clone(inputs), gate.used()
+	for _, input := range inputs {
+		r.Summary.Requests += input.Requests
+		r.Summary.Gets += input.Gets
+		r.Summary.InScope += input.InScope
+		r.Summary.Skipped += input.Skipped
+	}
+	r.Findings = append(r.Findings, coverageFindings(inputs, gate)...)
 }
 
 // visit shares a store's objects out among one worker for each core.

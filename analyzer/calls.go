@@ -10,10 +10,10 @@ import (
 // context: it is allowed, and has no tier.
 type Call struct {
 	event.Event
-	User, Tier, Route string
-	Conditional       bool
-	Outcome           Outcome
-	Wait              int // the predicted Retry-After of a 429, in seconds
+	User, Account, Tier, Route string
+	Conditional                bool
+	Outcome                    Outcome
+	Wait                       int // the predicted Retry-After of a 429, in seconds
 }
 
 // Calls yields every call of a store, object by object and within each in replay order.
@@ -26,13 +26,13 @@ func Calls(ctx context.Context, store *event.Store, options Options, yield func(
 		}
 		next := map[*sequence]int{}
 		for i, s := range o.of {
-			row := Call{Event: events[i], Outcome: Allowed}
+			row := Call{Event: events[i], Account: events[i].Caller.Account, Outcome: Allowed}
 			if s == nil {
 				row.User, row.Route = options.key(&events[i]).User.String(), options.Policy.Match(row.Path).Path
 			} else {
 				c := &s.calls[next[s]]
 				next[s]++
-				row.User, row.Tier, row.Route = s.key.User.String(), s.tier.Name, s.match.Path
+				row.User, row.Account, row.Tier, row.Route = s.key.User.String(), s.account, s.tier.Name, s.match.Path
 				row.Conditional, row.Outcome = c.facts&conditional != 0, replayer.outcome(c)
 				if row.Outcome == Throttled {
 					row.Wait = int(c.wait)

@@ -89,7 +89,7 @@ const maxExamples = 3
 // report adds a hit to the finding for its cause.
 func (r reporter) report(h hit) {
 	gate, names := &r.options.Gate, h.queryNames()
-	key := groupKey{r.check, h.match.Path, strings.Join(names, "&"), h.aloneIn(), gate.severityOr(r.check.Name, h.severity, r.check.Severity), r.ignoreOf(h.sequence, h.at)}
+	key := groupKey{r.check, h.match.Path, strings.Join(names, "&"), h.aloneIn(gate), gate.severityOr(r.check.Name, h.severity, r.check.Severity), r.ignoreOf(h.sequence, h.at)}
 	group := r.groups[key]
 	if group == nil {
 		group = new(Finding)
@@ -125,7 +125,7 @@ func (r reporter) ignoreOf(s *sequence, at *call) int {
 }
 
 func (r reporter) newFinding(s *sequence, severity Severity, ignore int) Finding {
-	f := Finding{Rule: r.check.Name, Severity: severity, Route: s.match.Path, QueryNames: s.queryNames(), AloneIn: s.aloneIn(), Waiver: r.options.Gate.waiver(ignore)}
+	f := Finding{Rule: r.check.Name, Severity: severity, Route: s.match.Path, QueryNames: s.queryNames(), AloneIn: s.aloneIn(&r.options.Gate), Waiver: r.options.Gate.waiver(ignore)}
 	f.Fingerprint = fingerprint(f.Rule, f.Route, f.QueryNames, f.AloneIn)
 	return f
 }

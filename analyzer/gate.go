@@ -23,6 +23,9 @@ type Gate struct {
 	Severities map[string]Severity // by rule
 	Ignores    []Ignore
 	Baseline   *Baseline
+	// StablePath, if set, spells a recording's path the same from any working
+	// directory, for fingerprints, baselines and ignores.
+	StablePath func(path string) string
 }
 
 // Ignore waives the findings that match all of its selectors. Only one that
@@ -57,6 +60,13 @@ func (g *Gate) now() time.Time {
 	return g.Now
 }
 
+func (g *Gate) stablePath(path string) string {
+	if g.StablePath == nil {
+		return path
+	}
+	return g.StablePath(path)
+}
+
 func (g *Gate) used() GateUsed {
 	used := GateUsed{FailOn: cmp.Or(g.FailOn, Error), AllowEmpty: g.AllowEmpty}
 	for _, ignore := range g.Ignores {
@@ -82,7 +92,7 @@ func (g *Gate) ignoreFor(rule, route, user, file string) int {
 		if (ignore.Rule == rule || ignore.Rule == "" && rule != IncompleteCoverage) &&
 			(ignore.Route == "" || matchesRoute(ignore.Route, route)) &&
 			(ignore.User == "" || rules.UserKey(ignore.User) == rules.UserKey(user)) &&
-			(ignore.File == "" || doublestar.MatchUnvalidated(ignore.File, file)) && !g.expired(ignore) {
+			(ignore.File == "" || doublestar.MatchUnvalidated(ignore.File, g.stablePath(file))) && !g.expired(ignore) {
 			return i + 1
 		}
 	}

@@ -14,15 +14,22 @@ import (
 type Options struct {
 	Policy *rules.Policy
 	Tier   rules.Tier // if it has no name, the policy's strictest
-	// TierOf, if set, gives a sequence its own tier, from its user and its first
-	// call that names an account, or else its first call.
-	TierOf       func(user rules.User, call *event.Event) (rules.Tier, bool)
+	// AccountOf, if set, gives a sequence its account, from its user and its first
+	// call that names one, or else its first call. Several goroutines call it.
+	AccountOf    func(user rules.User, call *event.Event) Account
 	Window       rules.Window // Sliding if empty
 	RetryPenalty bool
 	Users        rules.Users
 
 	AccountCreated time.Time // zero if unknown
 	Gate           Gate
+}
+
+// Account is whose a sequence is. Without a name it has the recorded one, and
+// without a tier that of the options.
+type Account struct {
+	Name string
+	Tier rules.Tier
 }
 
 func (o *Options) tier() rules.Tier {
@@ -69,8 +76,8 @@ func Spec(policy *rules.Policy) *event.Spec {
 // it. Replay and a live proxy both go by it.
 func (o *Options) Identify(e *event.Event) (rules.Key, rules.Reading) {
 	key := o.key(e)
-	tier, _ := o.tierOf(key.User, e)
-	return key, o.reading(tier.Limit)
+	account, _ := o.accountOf(key.User, e)
+	return key, o.reading(account.Tier.Limit)
 }
 
 func (o *Options) key(e *event.Event) rules.Key {
@@ -80,11 +87,13 @@ func (o *Options) key(e *event.Event) rules.Key {
 	}, &o.Users)
 }
 
-func (o *Options) tierOf(user rules.User, e *event.Event) (tier rules.Tier, own bool) {
-	if o.TierOf != nil {
-		if tier, ok := o.TierOf(user, e); ok {
-			return tier, true
-		}
+func (o *Options) accountOf(user rules.User, e *event.Event) (account Account, ownTier bool) {
+	if o.AccountOf != nil {
+		account = o.AccountOf(user, e)
 	}
-	return o.tier(), false
+	account.Name = cmp.Or(account.Name, e.Account)
+	if ownTier = account.Tier.Name != ""; !ownTier {
+		account.Tier = o.tier()
+	}
+	return account, ownTier
 }

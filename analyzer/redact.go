@@ -193,7 +193,7 @@ func (r *Redactor) Call(c *Call, policy *PolicyUsed) *Call {
 	origin.File = r.file(c.File)
 	target.Host, target.Path, target.Query = r.host(c.Host, policy.Scope), r.path(c.Path, c.Route), r.query(c.Query)
 	caller.APIUser, caller.Token, caller.Login, caller.UserField, caller.UserAgent = "", "", "", "", ""
-	caller.Client, caller.Account = r.pseudonym("address", c.Client), r.pseudonym("account", c.Account)
+	caller.Client, caller.Account, redacted.Account = r.pseudonym("address", c.Client), "", r.pseudonym("account", c.Account)
 	reply.IfNoneMatch, reply.ETag = "", ""
 	redacted.Origin, redacted.Target, redacted.Caller, redacted.Reply, redacted.User = &origin, &target, &caller, &reply, r.user(c.User)
 	return &redacted

@@ -85,8 +85,8 @@ func (g *grouper) group(events []event.Event) *object {
 	}
 	for _, s := range g.sequences {
 		named := max(0, slices.IndexFunc(s.calls, func(c call) bool { return c.Account != "" }))
-		s.account = s.calls[named].Account
-		s.tier, s.ownTier = g.options.tierOf(s.key.User, s.calls[named].Event)
+		account, ownTier := g.options.accountOf(s.key.User, s.calls[named].Event)
+		s.account, s.tier, s.ownTier = account.Name, account.Tier, ownTier
 		s.reading = g.options.reading(s.tier.Limit)
 	}
 	if hasConditions {
@@ -228,9 +228,9 @@ func (s *sequence) queryNames() []string {
 	return slices.Compact(names)
 }
 
-func (s *sequence) aloneIn() string {
+func (s *sequence) aloneIn(gate *Gate) string {
 	if first := s.calls[0]; first.Alone {
-		return first.File
+		return gate.stablePath(first.File)
 	}
 	return ""
 }

@@ -65,16 +65,12 @@ func scenarioRow(name string, s *analyzer.Scenario) []string {
 }
 
 func writeTableOrJSON[T any](w io.Writer, name string, value T, options Options, table func(*terminal)) error {
-	return buffered(w, func(w io.Writer) error {
-		switch name {
-		case "json":
-			return encodeJSON(w, value)
-		case "table":
-			t := newTerminal(w, options)
-			table(t)
-			return t.err
-		default:
-			return fmt.Errorf("unknown format %q; use table or json", name)
-		}
-	})
+	switch name {
+	case "json":
+		return buffered(w, func(w io.Writer) error { return encodeJSON(w, value) })
+	case "table":
+		return writeText(w, options, table)
+	default:
+		return fmt.Errorf("unknown format %q; use table or json", name)
+	}
 }

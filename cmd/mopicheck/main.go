@@ -1,0 +1,9 @@
+// Command mopicheck lists the calls in recorded API traffic that a polling policy would throttle.
+package main
+
+import (
+	"os"
+	_ "time/tzdata" // --timezone must work where the system has no zone files
+)
+
+func main() { os.Exit(run(os.Args[1:])) }

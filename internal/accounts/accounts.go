@@ -1,0 +1,114 @@
+// Package accounts reads the table that gives each account or user its tier.
+package accounts
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/mopicheck/mopicheck/analyzer"
+	"github.com/mopicheck/mopicheck/ingest/event"
+	"github.com/mopicheck/mopicheck/rules"
+)
+
+// Table holds accounts and users by their rules.UserKey.
+type Table struct {
+	accounts, users map[string]entry
+	// implied holds the tier that all listed users of an account share; the zero tier if they differ.
+	implied map[string]rules.Tier
+}
+
+type entry struct {
+	analyzer.Account
+	line int
+}
+
+// Read reads a CSV file. Errors begin with name and the line.
+func Read(name string, r io.Reader, policy *rules.Policy) (*Table, error) {
+	t := &Table{accounts: map[string]entry{}, users: map[string]entry{}, implied: map[string]rules.Tier{}}
+	if err := eachRow(name, r, func(r row) error { return t.add(r, policy) }); err != nil {
+		return nil, err
+	}
+	if len(t.accounts)+len(t.users) == 0 {
+		return nil, fmt.Errorf("%s: there is no row under the header; add one such as acme,enterprise", name)
+	}
+	return t, nil
+}
+
+func (t *Table) add(r row, policy *rules.Policy) error {
+	tier, err := r.ownTier(policy)
+	if err != nil {
+		return err
+	}
+	switch {
+	case r.account == "" && r.user == "":
+		return errors.New("the row names no account and no user")
+	case tier.Name == "" && (r.account == "" || r.user == ""):
+		return errors.New("the row has no tier and no limit; give one, or remove the row")
+	}
+	table, key := t.accounts, rules.UserKey(r.account)
+	if r.user != "" {
+		if shared, known := t.implied[key]; tier.Name != "" && !known {
+			t.implied[key] = tier
+		} else if tier.Name != "" && shared.Limit != tier.Limit {
+			t.implied[key] = rules.Tier{}
+		}
+		table, key = t.users, rules.UserKey(r.user)
+	}
+	if earlier, twice := table[key]; twice && (earlier.Tier.Limit != tier.Limit || !strings.EqualFold(earlier.Name, r.account)) {
+		return fmt.Errorf("the row contradicts line %d; keep one of the two", earlier.line)
+	}
+	table[key] = entry{analyzer.Account{Name: r.account, Tier: tier}, r.line}
+	return nil
+}
+
+// ownTier lets a negotiated limit, in either column, win over a tier.
+func (r row) ownTier(policy *rules.Policy) (tier rules.Tier, err error) {
+	if strings.ContainsAny(r.tier, "0123456789") && r.limit == "" {
+		if limit, err := rules.ParseLimit(r.tier); err == nil {
+			return rules.Tier{Name: rules.Negotiated, Limit: limit}, nil
+		}
+	}
+	if r.tier != "" && (r.limit == "" || !strings.EqualFold(r.tier, rules.Negotiated)) {
+		if tier, err = policy.Tier(r.tier); err != nil {
+			return tier, err
+		}
+	}
+	if r.limit != "" {
+		tier = rules.Tier{Name: rules.Negotiated}
+		tier.Limit, err = rules.ParseLimit(r.limit)
+	}
+	return tier, err
+}
+
+// Lookup returns the account of a user's call: by the user, else by the
+// recorded account, else by the token or login that the call was made with.
+func (t *Table) Lookup(user rules.User, call *event.Event) analyzer.Account {
+	found, listed := t.users[rules.UserKey(user.Name)]
+	if !listed && call.Account == "" {
+		for _, name := range [...]string{user.Name, call.APIUser, call.Token, call.Login} {
+			if found, listed = t.byName(name); listed {
+				break
+			}
+		}
+	}
+	if name := cmp.Or(found.Name, call.Account); found.Tier.Name == "" && name != "" {
+		key := rules.UserKey(name)
+		if found.Tier = t.accounts[key].Tier; found.Tier.Name == "" {
+			found.Tier = t.implied[key]
+		}
+	}
+	return found.Account
+}
+
+// byName also looks among the accounts, since a table of two columns may list both kinds.
+func (t *Table) byName(name string) (entry, bool) {
+	key := rules.UserKey(name)
+	if found, listed := t.users[key]; listed {
+		return found, true
+	}
+	found, listed := t.accounts[key]
+	return found, listed
+}

@@ -1,0 +1,116 @@
+package accounts
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	textunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	maxSize       = 64 << 20
+	maxTitleLines = 50
+)
+
+type row struct {
+	account, user, tier, limit string
+	line                       int
+}
+
+// columns are places in a record; -1 for one that the file lacks.
+type columns struct{ account, user, tier, limit int }
+
+func findColumns(header []string) (columns, bool) {
+	find := func(names ...string) int {
+		for _, name := range names {
+			if at := slices.IndexFunc(header, func(cell string) bool { return letters(cell) == name }); at >= 0 {
+				return at
+			}
+		}
+		return -1
+	}
+	c := columns{
+		account: find("account", "accountid", "accountname", "accountoruser", "accountuser"),
+		user:    find("user", "userid", "apiuser", "xapiuser", "username", "email"),
+		tier:    find("tier", "tierorlimit", "tierlimit", "plan"),
+		limit:   find("limit", "negotiatedlimit"),
+	}
+	return c, max(c.account, c.user) >= 0 && max(c.tier, c.limit) >= 0
+}
+
+func letters(cell string) string {
+	return strings.Map(func(r rune) rune {
+		if !unicode.IsLetter(r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, cell)
+}
+
+func newReader(text string, separator rune) *csv.Reader {
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
+	return reader
+}
+
+// findHeader returns a reader of the text from its header on, and the lines above that.
+func findHeader(text string) (reader *csv.Reader, above int) {
+	for line := range strings.Lines(text) {
+		for _, separator := range ",;\t|" {
+			header, _ := newReader(line, separator).Read()
+			if _, found := findColumns(header); found {
+				return newReader(text, separator), above
+			}
+		}
+		if text, above = text[len(line):], above+1; above > maxTitleLines {
+			break
+		}
+	}
+	return nil, 0
+}
+
+func eachRow(name string, r io.Reader, add func(row) error) error {
+	content, err := io.ReadAll(io.LimitReader(transform.NewReader(r, textunicode.BOMOverride(transform.Nop)), maxSize+1))
+	switch {
+	case err != nil:
+		return fmt.Errorf("%s: %w", name, err)
+	case len(content) > maxSize:
+		return fmt.Errorf("%s: larger than the limit of %d MiB", name, maxSize>>20)
+	case !utf8.Valid(content):
+		return fmt.Errorf("%s: the text is not UTF-8, so names could not be matched; save it as CSV UTF-8", name)
+	}
+	reader, above := findHeader(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content)))
+	if reader == nil {
+		return fmt.Errorf("%s: found no header with a column account or user and a column tier or limit; start the file with the line account,tier", name)
+	}
+	header, _ := reader.Read()
+	at, _ := findColumns(header)
+	for {
+		record, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
+			return fmt.Errorf("%s:%d: %w; mend the quotes", name, above+syntax.StartLine, syntax.Err)
+		}
+		cell := func(i int) string {
+			if i < 0 || i >= len(record) {
+				return ""
+			}
+			return strings.TrimSpace(record[i])
+		}
+		if strings.TrimSpace(strings.Join(record, "")) == "" || strings.HasPrefix(cell(0), "# ") || slices.Equal(record, header) {
+			continue
+		}
+		line, _ := reader.FieldPos(0)
+		if err := add(row{cell(at.account), cell(at.user), cell(at.tier), cell(at.limit), above + line}); err != nil {
+			return fmt.Errorf("%s:%d: %w", name, above+line, err)
+		}
+	}
+}

@@ -1,0 +1,33 @@
+package report
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/mopicheck/mopicheck/analyzer"
+)
+
+// WriteDiagnostics writes a result's warnings and gaps in coverage, one on a
+// line, as they belong on standard error.
+func WriteDiagnostics(w io.Writer, r *analyzer.Result, options Options) error {
+	var unread []string
+	gaps, _, _ := parted(r.Findings)
+	for _, f := range gaps {
+		unread = append(unread, GapText(f))
+	}
+	return buffered(w, func(w io.Writer) error {
+		t := newTerminal(w, options)
+		list := func(label string, lines []string) {
+			shown := topOf(t, lines)
+			for _, line := range shown {
+				fmt.Fprintln(w, "mopicheck: "+label+": "+inert(Printable(line)))
+			}
+			if more := len(lines) - len(shown); more > 0 {
+				fmt.Fprintf(w, "mopicheck: %s: … and %d more; see all with --all\n", label, more)
+			}
+		}
+		list("warning", Warnings(r))
+		list("not judged", unread)
+		return nil
+	})
+}
