@@ -9,6 +9,7 @@ import (
 
 	"github.com/mopicheck/mopicheck/ingest/internal/logline/logtest"
 	"github.com/mopicheck/mopicheck/ingest/internal/source"
+	"github.com/mopicheck/mopicheck/ingest/internal/source/sourcetest"
 )
 
 const (
@@ -21,6 +22,8 @@ const (
 	istio    = "istio\n1 12:00:00.25±1ms GET API~/users 429 ms=21 client=10.0.0.7 headers=user-agent -headers"
 	balancer = `app/out/1 10.0.0.7:4000 10.0.0.9:80 0.000 0.500 0.000 200 200 34 366 "GET https://API:443~/users HTTP/1.1" "sync/1" - -`
 	noZone   = "\nwarning: its times name no zone and were read as UTC"
+	runsOn   = ": it runs on into another log line"
+	unknown  = ": it is in no known layout"
 	cutOff   = ": the file is cut off in the middle of a record"
 )
 
@@ -73,6 +76,15 @@ var layouts = []logtest.Case{
 		Want: "haproxy\n1 12:00:00.25±1ms GET ~/users 0 ms=3 client=10.0.0.7 -headers" + noZone,
 	},
 	{
+		Name: "haproxy's IPv6 client has no brackets", Text: strings.Replace(haproxy, "10.0.0.7", "2001:db8::7", 1) + `"GET ~/users HTTP/1.1"`,
+		Want: "haproxy\n1 12:00:00.25±1ms GET ~/users 200 ms=21 client=2001:db8::7 -headers" + noZone,
+	},
+	{
+		Name: "squid asked for a reply that it denies", Text: `1776081600.000 0 10.0.0.7 TCP_DENIED_REPLY/403 477 GET https://API~/users - HIER_DIRECT/203.0.113.9 -`,
+		Want: "squid\n1 12:00:00±1ms GET API~/users 403 client=10.0.0.7 -headers",
+	},
+	{Name: "spaces around the URL and an empty name", Text: strings.NewReplacer("- -", `- ""`, "GET", "GET ", "users", "users ").Replace(combined), Want: "combined\n1 " + users},
+	{
 		Name: "envoy", Text: envoy + `0 9 21 20 "10.0.0.7, 10.0.0.1" "sync/1" "6f1c" "API" "203.0.113.9:443"`,
 		Want: "envoy\n1 12:00:00.25±1ms GET API~/users 429 ms=21 client=10.0.0.7 headers=user-agent -headers",
 	},
@@ -110,6 +122,23 @@ var surroundings = []logtest.Case{
 		Name: "a damaged call", Text: combined + "\n" + strings.Replace(combined, "Apr", "Abr", 1) + "\n",
 		Want: "combined\n1 " + users + "\nskipped 2: its time is in no known spelling\ngap 2: 1 skipped record(s) mention the API",
 	},
+	{
+		Name: "lines that lost their line break", Text: combined + "\n" + combined + combined + "\n" + combined[:60] + combined + "\n" + combined + ` "-"` + combined + "\n",
+		Want: "combined\n1 " + users + "\nskipped 2" + runsOn + "\nskipped 3" + runsOn + "\nskipped 4" + runsOn + "\ngap 2: 3 skipped record(s) mention the API",
+	},
+	{Name: "a request line in a further column", Text: combined + ` "GET ~/users HTTP/1.1"`, Want: "combined\n1 " + users},
+	{
+		Name: "rsyslog's repeats", Text: "gw nginx: " + combined + "\ngw nginx: message repeated 4 times: [ " + combined + "]\n",
+		Want: "combined\n1 " + users + "\nskipped 2: it stands for repeats that syslog left out\ngap 2: 1 skipped record(s) mention the API\ngap 2: syslog left out repeats of a call",
+	},
+	{
+		Name: "BSD syslog's repeats", Text: "gw cron: done\ngw last message repeated 2 times\ngw nginx: " + combined + "\ngw last message repeated 4 times\n",
+		Want: "combined\n3 " + users + "\nskipped 1" + unknown + "\nskipped 2" + unknown + "\nskipped 4" + unknown + "\ngap 4: syslog left out repeats of a call",
+	},
+	{
+		Name: "one call after a long start", Text: strings.Repeat("2026/04/13 11:59:00 [notice] 1#1: start worker process\n", 20) + combined,
+		Want: "combined\n21 " + users + "\nskipped 1" + unknown + "\nskipped 2" + unknown + "\nskipped 3" + unknown,
+	},
 	{Name: "cut off early", Text: combined + "\n10.0.0.7 - - [13/A", Want: "combined\n1 " + users + "\nskipped 2: it is in no known layout\ngap 2" + cutOff},
 	{
 		Name: "cut off in a quote", Text: common + ` "-" "syn`,
@@ -140,6 +169,14 @@ func TestPrefixesChangeNothing(t *testing.T) {
 			c.Name, c.Text = prefix+c.Name, prefix+strings.ReplaceAll(strings.TrimSpace(c.Text), "\n", "\n"+prefix)
 			logtest.Run(t, Formats[0], []logtest.Case{c})
 		}
+	}
+}
+
+func TestTLSThatIstioPassesThroughIsATunnel(t *testing.T) {
+	const line = `[2026-04-13T12:00:00.250Z] "- - -" 0 - - - "-" 900 4000 210 - "-" "-" "-" "-" "203.0.113.9:443" PassthroughCluster 10.0.0.7:5000 203.0.113.9:443 10.0.0.7:4000 API -`
+	got := sourcetest.Read(t, Formats[0], source.Options{}, logtest.Expand(line))
+	if tunnel := got.Tunnels["10.0.0.7"]; tunnel.Host != "api.na1.adobesign.com" || got.Skipped > 0 {
+		t.Errorf("tunnels %v, skipped %v", got.Tunnels, got.Samples)
 	}
 }
 

@@ -33,6 +33,10 @@ var logFormats = []logtest.Case{
 		Want:    "log-format\n1 12:00:00±1s GET ~/users 429 ms=250 client=10.0.0.7 login=ann user=userid:7 wait=30",
 	},
 	{
+		Name: "apache directive over two lines", Options: source.Options{LogFormat: "LogFormat \"%{sec}t \\\n%m %U%q\" sign"},
+		Text: "1776081600 GET ~/users\n", Want: "log-format\n1 12:00:00±1s GET ~/users 0 -headers",
+	},
+	{
 		Name:    "apache time in pieces",
 		Options: source.Options{LogFormat: `%{end:%Y-%m-%d %H:%M:%S}t.%{end:msec_frac}t %{end:%z}t %{ms}T %m %U%q 100%%`},
 		Text:    "2026-04-13 14:00:00.500 +0200 250 GET ~/users?a=1 100%\n",

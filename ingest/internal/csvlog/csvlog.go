@@ -40,10 +40,11 @@ func read(in *source.Input) error {
 		}
 	}
 	// What stands above the header is a title, unless it is traffic.
+	adder := log.NewAdder()
 	title := lines.Chunk{Rest: text.Head[:header.start]}
 	for line := title.Next(); line != nil; line = title.Next() {
 		if cells, _ := (&lines.Splitter{Separator: header.separator}).Split(line); len(cells) == len(header.columns) && !isEmpty(cells[1:]) {
-			in.Skip(title.Line, "it stands above the header row", line)
+			adder.SkipRow(title.Line, "it stands above the header row", line, cells, header.columns)
 		}
 	}
 	text.Head = text.Head[header.end:]

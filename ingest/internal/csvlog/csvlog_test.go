@@ -4,8 +4,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/mopicheck/mopicheck/ingest/internal/logline/logtest"
 	"github.com/mopicheck/mopicheck/ingest/internal/source"
+	"github.com/mopicheck/mopicheck/ingest/internal/source/sourcetest"
 )
 
 const (
@@ -81,12 +84,40 @@ var cases = []logtest.Case{
 		Want: "csv\n2" + users + "\nskipped 3: it has 2 cells where the header has 3\ngap 3: the file is cut off in the middle of a record",
 	},
 	{
+		Name: "Datadog's quoted strings", Text: "Date,@http.method,@http.url\n" + `2026-04-13T12:00:00Z,"""GET""","""~/users"""` + "\n",
+		Want: "csv\n2" + users,
+	},
+	{Name: "a request line as the URL", Text: head + strings.Replace(row, "~", "GET ~", 1), Want: "csv\n2" + users},
+	{
+		Name: "an encoded URL", Text: head + row + "2026-04-13T12:00:00Z,GET,%2Fapi%2Frest%2Fv6%2Fusers\n",
+		Want: "csv\n2" + users + "\nskipped 3: no valid method and URL\ngap 3: 1 skipped record(s) mention the API",
+	},
+	{
+		Name: "a list of tags that is not quoted as a whole", Text: "time\turl\tmethod\tif_none_match\n1776081600\t~/users\tGET\t" + `"a", "b"` + "\n",
+		Want: "tsv\n" + `2 12:00:00±1s GET ~/users 0 if="a", "b" -headers`,
+	},
+	{
+		Name: "a stray quote that would swallow rows", Text: "note," + head + "," + row + `"a,` + row + "b," + row + `"c",` + row + "," + row,
+		Want: "csv\n2" + users + "\n6" + users + "\nskipped 3: a quote is never closed\ngap 3: 1 skipped record(s) mention the API",
+	},
+	{
 		Name: "an open quote", Text: head + row + "\"x,y\nz\n",
 		Want: "csv\n2" + users + "\nskipped 3: a quote is never closed\ngap 3: a quote is never closed, so the rest went unread",
 	},
 }
 
 func TestRead(t *testing.T) { logtest.Run(t, Formats[0], cases) }
+
+func TestASkippedRowShowsNoOtherCells(t *testing.T) {
+	got := sourcetest.Read(t, Formats[0], source.Options{}, logtest.Expand("token,"+head+"a,"+row+"hunter2,soon,GET,~/users\nhunter2,hunter2,"+row))
+	want := []source.Problem{
+		{Line: 3, Cause: "its time is in no known spelling: soon … GET … /api/rest/v6/users"},
+		{Line: 4, Cause: "it has 5 cells where the header has 4: /api/rest/v6/users"},
+	}
+	if diff := cmp.Diff(want, got.Samples); diff != "" {
+		t.Error(diff)
+	}
+}
 
 func TestRowsOfSeveralLinesAcrossChunks(t *testing.T) {
 	const rows = 12000

@@ -19,7 +19,8 @@ type rows struct {
 	decoder  *logline.Decoder
 	splitter lines.Splitter
 	current  fields.Record
-	line     int64 // where the last row starts
+	cells    [][]byte // of the last row
+	line     int64    // where the last row starts
 }
 
 func newRows(h *header, decoder *logline.Decoder) *rows {
@@ -45,6 +46,7 @@ func (r *rows) next(chunk *lines.Chunk) []byte {
 func (r *rows) record(row []byte, unended bool) (_ *fields.Record, cause string) {
 	cells, closed := r.splitter.Split(bytes.TrimPrefix(row, []byte("\uFEFF")))
 	columns := r.header.columns
+	r.cells = cells
 	switch {
 	case !closed:
 		return nil, openQuote
@@ -58,8 +60,12 @@ func (r *rows) record(row []byte, unended bool) (_ *fields.Record, cause string)
 	r.current.Set(fields.Spreadsheet, nil)
 	r.current.Declare(r.header.fields)
 	for i, cell := range cells[:min(len(cells), len(columns))] {
-		if columns[i] != nil && !isNull(cell) {
-			r.current.Set(columns[i], cell)
+		if column := columns[i]; column != nil && !isNull(cell) {
+			// Datadog exports each string with the quotes that it has in JSON.
+			if last := len(cell) - 1; last > 0 && cell[0] == '"' && bytes.IndexByte(cell[1:], '"') == last-1 && !column.KeepsQuotes() {
+				cell = cell[1:last]
+			}
+			r.current.Set(column, cell)
 		}
 	}
 	return r.decoder.Unwrap(&r.current), ""
@@ -72,7 +78,7 @@ func isEmpty(cells [][]byte) bool {
 // isNull knows what databases and spreadsheets write for no value, which would otherwise name a user.
 func isNull(cell []byte) bool {
 	switch string(cell) {
-	case "NULL", "null", "(null)", `\N`, "N/A", "n/a", "NA", "#N/A", "NaN", "None":
+	case "NULL", "null", "(null)", "(empty)", `\N`, "N/A", "n/a", "NA", "#N/A", "NaN", "None":
 		return true
 	}
 	return false
@@ -102,14 +108,14 @@ func (p *parser) Parse(chunk lines.Chunk) {
 		record, cause := p.rows.record(row, chunk.Open)
 		line := p.rows.line
 		if record != nil {
-			cause = p.adder.Add(record, line)
+			cause = p.adder.AddNamed(record, line, row)
 		}
 		if cause == "" {
 			continue
 		}
-		p.in.Skip(line, cause, row)
+		p.adder.SkipRow(line, cause, row, p.rows.cells, p.rows.header.columns)
 		switch {
-		case cause == openQuote:
+		case cause == openQuote && chunk.Open:
 			p.in.Gap(source.Problem{Line: line, Cause: openQuote + ", so the rest went unread", Next: "close it, or export the file again if it is cut off"})
 		case chunk.Open:
 			p.in.Gap(lines.CutOff(line))

@@ -9,6 +9,7 @@ import (
 
 var (
 	get         = []byte("GET")
+	connect     = []byte("CONNECT")
 	ifNoneMatch = []byte("if-none-match")
 	userAgent   = []byte("user-agent")
 	etag        = []byte("etag")
@@ -25,9 +26,10 @@ type Adder struct {
 	clock    clock
 	combined combinedState
 
+	host    vagueHost
+	skipped int
+
 	target, body []byte // scratch
-	machine      string // the last value of a field that may name the logging machine
-	machineIsAPI bool
 }
 
 // Add adds the request that a record describes. If it describes none, Add returns the cause.
@@ -39,7 +41,7 @@ func (a *Adder) Add(r *Record, line int64) (cause string) {
 		}
 		return "no valid method and URL"
 	}
-	if logger := r.value(roleLogger); bytes.HasPrefix(logger, []byte("http.")) && !bytes.HasPrefix(logger, []byte("http.log.access")) {
+	if logger := r.value(roleLogger); bytes.HasPrefix(logger, []byte("http.log.error")) || bytes.HasPrefix(logger, []byte("http.handlers.")) {
 		a.warn(warnCaddyRepeats)
 		return ""
 	}
@@ -51,6 +53,7 @@ func (a *Adder) Add(r *Record, line int64) (cause string) {
 	}
 	a.setTarget(r)
 	a.setCaller(r)
+	a.setHost(r)
 	a.setReply(r)
 	return a.addTimed(r)
 }
@@ -68,19 +71,10 @@ func (a *Adder) setTarget(r *Record) {
 		}
 	}
 	// Squid strips the query and keeps the question mark.
-	if target[len(target)-1] == '?' || r.values[roleTarget].field.traits&withoutQuery != 0 && !r.has(roleQuery.mark()) && bytes.IndexByte(target, '?') < 0 {
+	if target[len(target)-1] == '?' || r.value(roleTarget) != nil && r.values[roleTarget].field.traits&withoutQuery != 0 && !r.has(roleQuery.mark()) && bytes.IndexByte(target, '?') < 0 {
 		q.Lost |= event.LostQuery
 	}
-	q.Target, q.Host = target, r.value(roleHost)
-	if q.Host != nil && r.has(markShipper) && r.values[roleHost].field.traits&maybeMachine != 0 {
-		if a.machine != string(q.Host) {
-			a.machine = string(q.Host)
-			a.machineIsAPI = a.file.in.Spec.IsAPIHost(a.machine)
-		}
-		if !a.machineIsAPI {
-			q.Host = nil
-		}
-	}
+	q.Target = target
 }
 
 // isRelative tells a path without its first slash from a URL without its scheme.
@@ -95,8 +89,11 @@ func (a *Adder) setCaller(r *Record) {
 		q.Lost |= event.LostHeaders
 	}
 	q.Login, q.Client, q.Account, q.UserField = r.value(roleLogin), r.value(roleClient), r.value(roleAccount), r.value(roleUserField)
-	if q.Client != nil && r.values[roleClient].field.traits&firstOfList != 0 {
-		q.Client, _, _ = bytes.Cut(q.Client, []byte(","))
+	if q.Client != nil {
+		q.Client = bareClient(q.Client, r.values[roleClient].field.traits)
+	}
+	if string(q.Login) == `""` { // Apache's empty name
+		q.Login = nil
 	}
 	headers := appendHeader(q.Headers[:0], userAgent, r.value(roleUserAgent))
 	if token := r.value(roleToken); token != nil {
@@ -114,6 +111,17 @@ func (a *Adder) setCaller(r *Record) {
 			q.ReplyHeaders = appendHeader(q.ReplyHeaders, h.field.header, h.value)
 		}
 	}
+}
+
+func bareClient(client []byte, traits trait) []byte {
+	if traits&firstOfList != 0 {
+		client, _, _ = bytes.Cut(client, []byte(","))
+	} else if traits&withPort != 0 {
+		if colon := bytes.LastIndexByte(client, ':'); colon > 0 {
+			return client[:colon]
+		}
+	}
+	return client
 }
 
 // withoutEncodedScheme undoes what W3C logs make of the space after the scheme.
@@ -150,8 +158,8 @@ func status(text []byte) int {
 }
 
 // answeredByProxy reads result codes such as Squid's TCP_MEM_HIT, nginx's HIT and
-// CloudFront's Hit. A refresh asks the server, whatever it is called.
+// CloudFront's Hit. A refresh asks the server, whatever it is called, and so does a denied reply.
 func answeredByProxy(result []byte) bool {
 	has := func(word string) bool { return bytes.Contains(result, []byte(word)) }
-	return !has("MISS") && (has("HIT") && !has("REFRESH") || has("Hit") && !has("Refresh") || has("DENIED") || has("TCP_REDIRECT"))
+	return !has("MISS") && (has("HIT") && !has("REFRESH") || has("Hit") && !has("Refresh") || has("DENIED") && !has("REPLY") || has("TCP_REDIRECT"))
 }

@@ -24,9 +24,15 @@ type clock struct {
 	last         reading
 }
 
+var timeField = Role("time")
+
 // addTimed gives the request its time and adds it.
 func (a *Adder) addTimed(r *Record) (cause string) {
 	q := &a.request
+	// Outside nginx, "request_time" is as often when a request was made as how long it took.
+	if text := r.value(roleDuration); len(r.times) == 0 && len(text) >= len("1776081600") && r.values[roleDuration].field.unit == time.Second {
+		r.times = append(r.times, entry{timeField, text})
+	}
 	best, read := a.bestTime(r)
 	stampsEnd := best != nil && (best.traits&atEnd != 0 || best.traits&atStart == 0 && r.has(markStampsEnd))
 	q.Duration = a.duration(r, stampsEnd)
@@ -110,7 +116,7 @@ func (a *Adder) duration(r *Record, stampsEnd bool) time.Duration {
 	unit := field.unit
 	switch {
 	case unit != 0:
-	case field.traits&wholeMillis != 0 && !bytes.ContainsAny(text, ".,"), r.has(markEnvoy):
+	case field.traits&wholeMillis != 0 && !bytes.ContainsAny(text, ".,"), r.has(markEnvoy | markPino):
 		unit = time.Millisecond
 	case field.traits&wholeMillis != 0, r.has(markCaddy):
 		unit = time.Second

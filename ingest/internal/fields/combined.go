@@ -31,7 +31,7 @@ func (a *Adder) AddCombined(c *Combined, line int64) bool {
 		state.agent[0].Name = userAgent
 		*q = event.Request{Time: stamp.Micros, Resolution: stamp.Resolution, Lost: event.LostHeaders, Headers: state.agent[:]}
 	}
-	if target[0] != '/' && !hasScheme(target) || target[len(target)-1] == '?' {
+	if target[0] != '/' && !hasScheme(target) || target[len(target)-1] == '?' || target[len(target)-1] == ' ' {
 		return false
 	}
 	q.Line, q.Method, q.Target, q.Client, q.Status, state.agent[0].Value = line, c.Method, target, c.Client, c.Status, c.UserAgent

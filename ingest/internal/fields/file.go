@@ -1,6 +1,7 @@
 package fields
 
 import (
+	"github.com/mopicheck/mopicheck/ingest/internal/document"
 	"github.com/mopicheck/mopicheck/ingest/internal/source"
 	"github.com/mopicheck/mopicheck/ingest/internal/timestamp"
 )
@@ -58,6 +59,7 @@ const (
 	warnNoZone warning = 1 << iota
 	warnNoMethod
 	warnDurationUnit
+	warnPathElsewhere
 	warnCaddyRepeats
 )
 
@@ -71,11 +73,13 @@ func (a *Adder) warn(w warning) {
 func (f *File) describe(w warning) string {
 	switch w {
 	case warnNoZone:
-		return "its times name no zone and were read as " + f.in.Options.Location.String() + "; give another with --timezone"
+		return document.NoZone(f.in.Options)
 	case warnNoMethod:
 		return "records without a method were counted as GETs; name the method's field with --field method=NAME"
 	case warnDurationUnit:
 		return "its durations name no unit and were read as seconds; for milliseconds give --field duration_ms=NAME"
+	case warnPathElsewhere:
+		return "some records hold the API's path outside the field that was read as their URL; if those are the calls, name that field with --field url=NAME"
 	default:
 		return "Caddy's error and debug records were left out, because they repeat the requests of its access log"
 	}

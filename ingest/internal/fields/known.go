@@ -12,24 +12,26 @@ var knownNames = []struct {
 	names string
 }{
 	{Field{role: roleTime, traits: atStart | inUTC}, "startutc"},
-	{Field{role: roleTime, traits: atStart}, "startlocal requestcreationtime starttime starteddatetime startedat requeststart eventstart sentat acceptdate"},
+	{Field{role: roleTime, traits: atStart}, "startlocal requestcreationtime starttime starteddatetime startedat requeststart eventstart sentat acceptdate " +
+		"requesttimeepoch edgestarttimestamp"},
 	{Field{role: roleTime, traits: atEnd}, "msec timeiso8601 endtime finishedat eventend"},
 	{Field{role: roleTime, traits: inLocalTime}, "timelocal"},
 	{Field{role: roleTime, traits: inUTC}, "timestamputc datetimeutc timeutc utctime dateutc"},
 	{Field{role: roleTime}, "requesttimestamp requestdatetime requestdate ts timestampms timestamp datetime dateandtime time eventtime logtime epoch unixtime timegenerated date datelocal"},
 	{Field{role: roleDate}, "date datelocal dateutc day"},
 
-	{Field{role: roleMethod}, "requestmethod httprequestmethod httpmethod reqmethod csmethod requestverb httpverb method verb"},
-	{Field{role: roleTarget}, "requesturi urloriginal urlfull fullurl requesturl httprequesturl httprequestrequesturl httpurl requrl requri httptarget csuri url xenvoyoriginalpath xenvoyoriginpath"},
+	{Field{role: roleMethod}, "requestmethod httprequestmethod httprequestrequestmethod clientrequestmethod httpmethod reqmethod csmethod requestverb httpverb method verb"},
+	{Field{role: roleTarget}, "requesturi urloriginal urlfull fullurl requesturl httprequesturl httprequestrequesturl httpurl requrl requri httptarget clientrequesturi csuri url xenvoyoriginalpath xenvoyoriginpath"},
 	{Field{role: roleTarget, traits: requestLine}, "requestline httprequest request"},
 	{Field{role: roleTarget}, "uri httpuri requestpath reqpath httppath"},
 	{Field{role: roleTarget, traits: withoutQuery}, "csuristem csuripath urlpath uripath uristem documenturi httpurldetailspath"},
 	{Field{role: roleTarget}, "path endpoint target"},
 	{Field{role: roleQuery}, "csuriquery urlquery uriquery querystring requestquery httpquery args query"},
-	{Field{role: roleHost}, "xhostheader authority requestaddr requesthost httphost cshost urldomain urlhost httpurldetailshost reqhost hostheader vhost"},
+	{Field{role: roleHost}, "xhostheader authority requestaddr requesthost httphost cshost urldomain urlhost httpurldetailshost reqhost hostheader vhost " +
+		"clientrequesthost destinationdomain"},
 	{Field{role: roleHost, traits: maybeMachine}, "host"},
 	{Field{role: roleStatus}, "downstreamstatus httpresponsestatuscode httpstatuscode responsestatuscode resstatuscode responsestatus responsecode httpresponsecode " +
-		"httprequeststatus httpstatus httpcode elbstatuscode scstatus statuscode status response"},
+		"httprequeststatus httpstatus httpcode elbstatuscode edgeresponsestatus scstatus statuscode status response code"},
 
 	{Field{role: roleDuration, unit: time.Second}, "requesttime durations durationsec durationseconds"},
 	{Field{role: roleDuration, unit: time.Millisecond}, "durationms timetakenms responsetimems latencyms elapsedms requesttimems"},
@@ -40,7 +42,8 @@ var knownNames = []struct {
 
 	{Field{role: roleLogin}, "remoteuser clientusername csusername username userid usrid useremail usremail user login"},
 	{Field{role: roleClient}, "requestclientip clientip clienthost remoteaddr requestremoteip requestremoteaddr downstreamremoteaddress idorigh cip sourceip sourceaddress " +
-		"networkclientip httprequestremoteip clientaddress clientaddr remoteip remoteaddress reqremoteaddress srcip src client ipaddress ip"},
+		"networkclientip httprequestremoteip clientaddress clientaddr remoteip remoteaddress reqremoteaddress requestip srcip src client remote ipaddress ip"},
+	{Field{role: roleClient, traits: withPort}, "clientipport"},
 	{Field{role: roleClient, traits: firstOfList}, "xforwardedfor"},
 	{Field{role: roleAccount}, "accountid account accountname"},
 	{Field{role: roleToken}, "tokenhash tokenfingerprint token authorization"},
@@ -51,12 +54,14 @@ var knownNames = []struct {
 	{Field{role: roleRetryAfter}, "retryafter"},
 	{Field{role: roleState}, "agreementstatus"},
 	{Field{role: roleCache}, "squidrequeststatus upstreamcachestatus xedgeresulttype saction"},
+	{Field{role: roleServerName}, "requestedservername"},
 	{Field{role: roleLogger}, "logger"},
-	{Field{role: roleMessage}, "raw eventoriginal log textpayload message content line event"},
+	{Field{role: roleMessage}, "raw eventoriginal log textpayload message msg content line event body"},
 
 	{Field{role: roleNone, marks: markStampsEnd}, "requesttime timeiso8601 bodybytessent"},
 	{Field{role: roleNone, marks: markStampsEnd | markW3C}, "csmethod csuristem csuripath csuri"},
 	{Field{role: roleNone, marks: markStampsEnd | markCaddy}, "respheaders requestremoteport"},
+	{Field{role: roleNone, marks: markStampsEnd | markPino}, "resstatuscode"},
 	{Field{role: roleNone, marks: markTraefik}, "startutc downstreamstatus"},
 	{Field{role: roleNone, marks: markEnvoy}, "responseflags upstreamcluster downstreamremoteaddress"},
 	{Field{role: roleNone, marks: markZeek}, "idorigh"},

@@ -127,14 +127,27 @@ func (r *Record) IsRequest() bool {
 	if !r.split {
 		r.split = true
 		r.method, r.path = r.value(roleMethod), r.value(roleTarget)
-		if r.path != nil && r.values[roleTarget].field.traits&requestLine != 0 {
+		if r.path != nil && (r.values[roleTarget].field.traits&requestLine != 0 || r.path[0] < 'a' && r.path[0] != '/') {
 			r.splitRequestLine()
 		}
+		r.findTunnel()
 		if r.has(roleMethod.mark()) && !isMethod(r.method) || !isTarget(r.path, r.method) {
 			r.path = nil
 		}
 	}
 	return r.path != nil
+}
+
+// IsGet reports whether the record is a request that names the method GET.
+func (r *Record) IsGet() bool { return r.IsRequest() && string(r.method) == "GET" }
+
+// findTunnel makes a CONNECT of a TLS connection that Envoy or Blue Coat passed through unread.
+func (r *Record) findTunnel() {
+	if name := r.value(roleServerName); name != nil && r.method == nil && (r.path == nil || string(r.path) == "- - -") {
+		r.method, r.path = connect, name
+	} else if string(r.method) == "unknown" && string(r.value(roleCache)) == "TUNNELED" {
+		r.method = connect
+	}
 }
 
 // IsPlainRequest is a stricter IsRequest, for telling a log from other files.
@@ -149,14 +162,14 @@ func (r *Record) splitRequestLine() {
 		return
 	}
 	r.marks |= roleMethod.mark()
-	r.method, line = line[:space], line[space+1:]
+	r.method, line = line[:space], bytes.TrimRight(line[space+1:], " ")
 	for _, length := range [...]int{len(" HTTP/1.1"), len(" HTTP/2"), len(" -")} {
 		if at := len(line) - length; at > 0 && line[at] == ' ' && (length == len(" -") || string(line[at:at+6]) == " HTTP/") {
 			line = line[:at]
 			break
 		}
 	}
-	r.path = line
+	r.path = bytes.Trim(line, " ") // nginx serves a request with more spaces than one
 }
 
 func isMethod(word []byte) bool {
@@ -170,7 +183,15 @@ func isMethod(word []byte) bool {
 
 // isTarget accepts the four forms of RFC 9112, section 3.2, and a bare word after a method.
 func isTarget(target, method []byte) bool {
-	return len(target) > 0 && (target[0] == '/' || bytes.IndexByte(target, '/') >= 0 || len(method) > 0 && !bytes.Contains(target, []byte("::")) || target[0] == '[')
+	if len(target) == 0 || target[0] == '/' || hasScheme(target) {
+		return len(target) > 0
+	}
+	// A URL that is encoded, or wrapped in other text, would pass for one that is out of scope.
+	start, _, hasPath := bytes.Cut(target, []byte("/"))
+	if bytes.ContainsAny(start, ` "'<(%\`) {
+		return false
+	}
+	return hasPath || len(method) > 0 && !bytes.Contains(target, []byte("::")) || target[0] == '['
 }
 
 // appendHeader adds a header unless it has no value.

@@ -58,9 +58,10 @@ const (
 	roleETag
 	roleRetryAfter
 	roleState
-	roleCache   // a proxy's word on whether it forwarded the request
-	roleLogger  // Caddy's name for the kind of record
-	roleMessage // a whole log line inside a log shipper's record
+	roleCache      // a proxy's word on whether it forwarded the request
+	roleServerName // of TLS, which is all that Envoy sees of a connection that it passes through
+	roleLogger     // Caddy's name for the kind of record
+	roleMessage    // a whole log line inside a log shipper's record
 	roleTime
 	roleHeader
 	roleReplyHeader
@@ -78,6 +79,7 @@ const (
 	withoutQuery                   // a path from which the writer parts the query
 	requestLine                    // method, target and protocol
 	firstOfList                    // a list of addresses, the client's first
+	withPort                       // an address that ends in a port, even where it is IPv6 without brackets
 	maybeMachine                   // in a log shipper's record, the host that wrote the log
 	onlyTraefik                    // a header only where Traefik wrote the record
 	wholeMillis                    // a duration in seconds if it has a fraction, else in milliseconds
@@ -94,6 +96,7 @@ const (
 	markCaddy
 	markTraefik
 	markEnvoy
+	markPino // Node's request loggers
 	markZeek
 	markECS
 	markShipper
@@ -123,6 +126,9 @@ func (f *Field) OfObject() *Field {
 	}
 	return f
 }
+
+// KeepsQuotes reports whether quotes belong to the field's value, as they do to an entity tag.
+func (f *Field) KeepsQuotes() bool { return f.role == roleETag || f.role == roleIfNoneMatch }
 
 // Ranks above those of the known names.
 const (

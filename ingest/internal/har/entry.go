@@ -19,12 +19,13 @@ type entry struct {
 	content          content
 	cached, blocked  bool
 	hasServer        bool
+	requests         int // more than one where the bytes between two entries are lost
 }
 
 func (e *entry) decode(s *jsonscan.Scanner) {
 	e.request.Reset()
 	e.started, e.elapsed, e.content = nil, nil, content{}
-	e.cached, e.blocked, e.hasServer = false, false, false
+	e.cached, e.blocked, e.hasServer, e.requests = false, false, false, 0
 	for name := range s.Members() {
 		switch string(name) {
 		case "startedDateTime":
@@ -32,6 +33,7 @@ func (e *entry) decode(s *jsonscan.Scanner) {
 		case "time":
 			e.elapsed = s.Text()
 		case "request":
+			e.requests++
 			e.decodeRequest(s)
 		case "response":
 			e.decodeResponse(s)
@@ -114,6 +116,9 @@ func (e *entry) decodeMark(s *jsonscan.Scanner, name []byte) {
 // markedNotSent errs towards sent. A 304 or 429 came from the server, though the body may be the cache's.
 func (e *entry) markedNotSent() bool {
 	status := e.request.Status
+	if status == http.StatusTemporaryRedirect { // Chrome's own, from http to https
+		return e.cached || document.Header(e.request.ReplyHeaders, "non-authoritative-reason") != nil
+	}
 	return e.cached && status != http.StatusNotModified && status != http.StatusTooManyRequests || e.blocked && status == 0
 }
 

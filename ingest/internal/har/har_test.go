@@ -72,6 +72,8 @@ func TestNotSent(t *testing.T) {
 		{"WebInspector", `"response":{"status":0,"_error":"net::ERR_ABORTED"}`, 0},
 		{"WebInspector", `"response":{"status":200,"_serviceWorkerResponseSource":"cache-storage"}`, 1},
 		{"WebInspector", `"response":{"status":200,"_serviceWorkerResponseSource":"network"}`, 0},
+		{"WebInspector", `"response":{"status":307,"headers":[{"name":"Non-Authoritative-Reason","value":"HSTS"}]}`, 1},
+		{"WebInspector", `"response":{"status":307}`, 0},
 		{"Playwright", `"response":{"status":-1,"_failureText":"net::ERR_BLOCKED_BY_CLIENT.Inspector"}`, 1},
 		{"WebKit Web Inspector", `"_fetchType":"Memory Cache","response":{"status":200}`, 1},
 		{"WebKit Web Inspector", `"_fetchType":"Network Load","response":{"status":200}`, 0},
@@ -117,6 +119,17 @@ func TestLooseEntries(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, got); diff != "" || len(result.Gaps) > 0 || len(result.Warnings) != 1 {
 		t.Errorf("gaps %v, warnings %q\n%s", result.Gaps, result.Warnings, diff)
+	}
+}
+
+func TestEntriesThatDamageHasJoined(t *testing.T) {
+	for entry, want := range map[string]string{
+		with(get): "the entry has two requests",
+		with(`"comment":"a` + strings.Repeat("\x00", 4096) + `b"`): "line 3: the JSON is malformed",
+	} {
+		if result := readText(t, archive("x", plain, entry)); result.InScope != 1 || !strings.Contains(documenttest.Gaps(result), want) {
+			t.Errorf("%d calls and gaps %v, want 1 and %q", result.InScope, result.Gaps, want)
+		}
 	}
 }
 

@@ -108,6 +108,8 @@ func (r *reader) complete(line int64) (cause string) {
 	switch cause = document.Defect(request); {
 	case cause != "":
 		return cause
+	case r.entry.requests > 1:
+		return "the entry has two requests"
 	case timed:
 		request.Time, request.Resolution = stamp.Micros, stamp.Resolution
 	case r.in.Options.AssumeInterval > 0:

@@ -86,6 +86,32 @@ var cases = []logtest.Case{
 		Text:    `{"at":1776081600500,"took":250,"time":1,"url":"/else","call":{"to":"api/rest/v6/agreements/A"},"who":{"id":7},"status":200,"result":"SIGNED"}`,
 		Want:    "jsonl\n1 12:00:00.25±1ms GET ~/agreements/A 200 ms=250 login=7 account=7 state=SIGNED -headers\nwarning: records without a method were counted as GETs",
 	},
+	{Name: "a logger named like Caddy's", Text: `{"logger":"http.client",` + plain[1:], Want: "jsonl\n1" + users},
+	{
+		Name: "Fluentd's host is the client", Text: `{"time":` + noon + `,"host":"10.0.0.7","method":"GET","path":"~/users","code":200}`,
+		Want: "jsonl\n1 12:00:00±1s GET ~/users 200 client=10.0.0.7 -headers",
+	},
+	{
+		Name: "pino stamps the end", Text: `{"time":1776081600500,"req":{"method":"GET","url":"~/users"},"res":{"statusCode":200},"responseTime":250}`,
+		Want: "jsonl\n1 12:00:00.25±1ms GET ~/users 200 ms=250 -headers",
+	},
+	{
+		Name: "Google Cloud", Text: `{"timestamp":` + noon + `,"httpRequest":{"requestMethod":"POST","requestUrl":"https://API~/search"}}`,
+		Want: "jsonl\n1 12:00:00±1s POST API~/search 0 -headers",
+	},
+	{Name: "a request_time that is a time", Text: strings.Replace(plain, "time", "requestTime", 1), Want: "jsonl\n1" + users},
+	{
+		Name: "a shipper's path is that of a file", Text: plain + "\n" + `{"@timestamp":` + noon + `,"path":"/var/log/app.log","message":"fetched ~/users"}`,
+		Want: "jsonl\n1" + users + "\nskipped 2: it has no method, and the API's path is not in its URL field\ngap 2: 1 skipped record(s) mention the API",
+	},
+	{
+		Name: "the call is in another field", Text: `{"time":` + noon + `,"method":"GET","url":"/sign/users","upstream_uri":"~/users"}`,
+		Want: "jsonl\n1 more, 0 not sent\nwarning: some records hold the API's path outside the field that was read as their URL",
+	},
+	{
+		Name: "several lines in one message", Text: `{"msg":"` + combined + `"}` + "\n" + `{"msg":"` + combined + `\n` + combined + `"}`,
+		Want: wrapped + "\nskipped 2: no URL or path\ngap 2: 1 skipped record(s) mention the API",
+	},
 	{Name: "a wrong --field", Options: given("user", "woh"), Text: plain, Want: "jsonl\n" + `gap 0: the file has no field named "woh" (--field user)`},
 	{
 		Name: "a duration without a unit", Text: `{"end_time":` + noon + `,"duration":2,"method":"GET","url":"~/users"}`,

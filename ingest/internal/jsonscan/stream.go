@@ -14,6 +14,9 @@ const MaxValue = 256 << 20
 // ErrSize reports a value over MaxValue.
 var ErrSize = fmt.Errorf("one entry is larger than the limit of %d MiB", MaxValue>>20)
 
+// hole is what a crash leaves of a file's blocks. From one string to another it would pass for text.
+var hole = make([]byte, 16)
+
 // Stream walks the outer levels of a document of any size, and holds one inner
 // value in memory at a time. Its methods do nothing after an error.
 type Stream struct {
@@ -178,5 +181,8 @@ func (s *Stream) fill() {
 		var n int
 		n, s.readErr = s.reader.Read(s.buffer[len(s.buffer):cap(s.buffer)])
 		s.buffer = s.buffer[:len(s.buffer)+n]
+	}
+	if at := bytes.Index(s.buffer, hole); at >= 0 {
+		s.buffer, s.readErr = s.buffer[:at], ErrSyntax
 	}
 }

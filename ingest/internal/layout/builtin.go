@@ -24,13 +24,13 @@ var builtin = sync.OnceValue(func() []*Layout {
 		common       = `$remote_addr $_ $remote_user [$time_local] "$request" $status $n`
 		referer      = ` "$_" "$http_user_agent"`
 		squidResult  = ` $squid_request_status:$_`
-		haproxyStart = `$remote_addr [$start_time] $_ $_/$_ `
+		haproxyStart = `$client_ip_port [$start_time] $_ $_/$_ `
 		haproxyRest  = `$n/$n/$n/$n/$duration_ms $status $n $captures"$request"`
 		envoyStart   = `[$start_time] "$request" $status $_ `
 		envoyRest    = `$n $n $duration_ms $_ "$x_forwarded_for" "$http_user_agent" "$_" "$authority" "$_"`
-		balancerRest = ` $_ $remote_addr $_ $n $duration_s $n $status $_ $n $n "$request"`
+		balancerRest = ` $_ $client_ip_port $_ $n $duration_s $n $status $_ $n $n "$request"`
 	)
-	istio := describe("istio", ` $_ $_ $_ $remote_addr`)
+	istio := describe("istio", ` $_ $_ $_ $remote_addr`, describe("", ` $requested_server_name`))
 	afterCommon := []*Layout{
 		describe("combined", referer,
 			describe("ingress-nginx", ` $n $request_time [$_]`),

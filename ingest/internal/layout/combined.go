@@ -55,5 +55,5 @@ func SplitCombined(line []byte, into *fields.Combined) bool {
 	}
 	// A further column in quotes, as in nginx's packaged format, starts no known variant.
 	into.UserAgent = line[:end]
-	return end == len(line)-1 || startsWith(line[end:], `" "`)
+	return end == len(line)-1 || startsWith(line[end:], `" "`) && !bytes.Contains(line[end:], []byte("GET "))
 }

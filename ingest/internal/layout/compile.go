@@ -25,7 +25,7 @@ var kinds = map[string]kind{
 	"n": number, "status": number, "msec": number, "request_time": number, "duration_s": number, "duration_ms": number, "duration_us": number,
 	"body_bytes_sent": number, "bytes_sent": number,
 	"time_iso8601": digits, "time_local": logTime, "start_time": digits, "end_time": digits, "request_creation_time": digits, "timestamp": digits, "size": digits,
-	"remote_addr": address, "vhost": hostname, "captures": captures,
+	"remote_addr": address, "client_ip_port": address, "vhost": hostname, "captures": captures,
 }
 
 var spacesIn = map[string]int{"time_local": 1, "request": 2}
@@ -62,8 +62,8 @@ func (l *Layout) CanHoldTarget() bool {
 
 var (
 	directive = regexp.MustCompile(`^\s*(?:log_format\s+\S+(?:\s+escape=\w+)?|(?i:LogFormat))\s+`)
-	quoted    = regexp.MustCompile(`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`)
-	unquote   = strings.NewReplacer(`\"`, `"`, `\'`, `'`, `\t`, "\t", `\\`, `\`)
+	quoted    = regexp.MustCompile(`(?s)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`)
+	unquote   = strings.NewReplacer(`\"`, `"`, `\'`, `'`, `\t`, "\t", "\\\n", "", `\\`, `\`)
 )
 
 // formatString takes a format out of its directive and its quotes.

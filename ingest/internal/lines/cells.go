@@ -52,34 +52,45 @@ func quotedLength(text []byte) (length int, doubled bool) {
 	}
 }
 
-// Split returns the cells of a record, trimmed and unquoted, and false if a
-// quote is left open. They are valid until the next call.
+// Split returns the cells of a record, trimmed and unquoted, and false if a quote is
+// left open, or is closed only by one that opens a cell on a later line. The last
+// cell is then all that is left. The cells are valid until the next call.
 func (s *Splitter) Split(record []byte) (cells [][]byte, closed bool) {
 	s.cells, s.scratch = s.cells[:0], s.scratch[:0]
 	for more := true; more; {
 		for len(record) > 0 && record[0] == ' ' {
 			record = record[1:]
 		}
+		start := record
 		var cell, plain []byte
 		if len(record) > 0 && record[0] == '"' {
 			length, doubled := quotedLength(record[1:])
-			if length < 0 {
+			if length < 0 || !s.endsCell(record[length+2:]) && bytes.IndexByte(record[:length+1], '\n') >= 0 {
+				s.cells = append(s.cells, record)
 				return s.cells, false
 			}
 			if cell, record = record[1:1+length], record[length+2:]; doubled {
 				cell = s.undouble(cell)
 			}
 		}
+		rest := record
 		plain, more = record, false
 		if end := bytes.IndexByte(record, s.Separator); end >= 0 && len(s.cells) < MaxCells {
 			plain, record, more = record[:end], record[end+1:], true
 		}
 		if cell == nil {
 			cell = plain
+		} else if len(bytes.TrimSpace(plain)) > 0 { // as in the list "a", "b" of a writer that quotes nothing
+			cell = start[:len(start)-len(rest)+len(plain)]
 		}
 		s.cells = append(s.cells, bytes.TrimSpace(cell))
 	}
 	return s.cells, true
+}
+
+func (s *Splitter) endsCell(rest []byte) bool {
+	rest = bytes.TrimLeft(rest, " ")
+	return len(rest) == 0 || rest[0] == s.Separator || rest[0] == '\r' || rest[0] == '\n'
 }
 
 func (s *Splitter) undouble(cell []byte) []byte {

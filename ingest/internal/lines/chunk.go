@@ -35,14 +35,6 @@ func (c *Chunk) Next() []byte {
 	return nil
 }
 
-// Reject accounts for the last line, which is no record for the given cause.
-func (c *Chunk) Reject(in *source.Input, cause string, line []byte) {
-	in.Skip(c.Line, cause, line)
-	if c.Open {
-		in.Gap(CutOff(c.Line))
-	}
-}
-
 // CutOff is the gap left by a file that ends inside a record.
 func CutOff(line int64) source.Problem {
 	return source.Problem{Line: line, Cause: "the file is cut off in the middle of a record", Next: "copy it again once it is complete, or remove its last line"}

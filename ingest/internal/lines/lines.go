@@ -41,10 +41,13 @@ func Read(text io.Reader, firstLine int64, workers int, newParser func() Parser)
 		}
 	})
 	group.Wait()
-	if errors.Is(f.err, io.EOF) {
-		return nil
+	switch {
+	case !errors.Is(f.err, io.EOF):
+		return f.err
+	case f.junk != nil:
+		return f.junk
 	}
-	return f.err
+	return nil
 }
 
 // feed hands out a file's chunks in order.
@@ -54,6 +57,7 @@ type feed struct {
 	line    int64
 	carried []byte // read, but not yet claimed
 	err     error
+	junk    *source.Problem // the first place; the lines after it are still read
 }
 
 // work parses chunks until none is left. It calls recruit once if there are several.
@@ -95,6 +99,9 @@ func (f *feed) take(parser Parser, buffer *[]byte) (chunk Chunk, more bool) {
 		if claimed > 0 {
 			chunk = Chunk{Rest: data[:claimed], Line: f.line - 1}
 			f.line += int64(bytes.Count(chunk.Rest, []byte{'\n'}))
+			if f.junk == nil {
+				f.junk = findJunk(chunk)
+			}
 			f.carried = append(f.carried[:0], data[claimed:]...)
 			break
 		}

@@ -48,6 +48,23 @@ func TestADamagedStreamKeepsItsWholeLines(t *testing.T) {
 	}
 }
 
+func TestBinaryDataInPlaceOfLinesIsDamage(t *testing.T) {
+	zeros := strings.Repeat("\x00", 512)
+	for text, wantLine := range map[string]int64{
+		zeros + "a\nb\n": 0, "a\x00\nb\x1b[0m\n": 0,
+		"a\nb" + zeros + "c\nd\n": 2, "a\nb\n" + zeros: 3, "a\n\x01\x02k\x03\x04\xff\x00\x05\x06\x07\x10\nb\n": 2,
+	} {
+		got, err := readLengths(strings.NewReader(text))
+		var line int64
+		if problem, ok := errors.AsType[*source.Problem](err); ok {
+			line = problem.Line
+		}
+		if line != wantLine || len(got) < 2 {
+			t.Errorf("%.20q: %d lines and error %v, want damage on line %d", text, len(got), err, wantLine)
+		}
+	}
+}
+
 func FuzzSplitterAgreesWithEncodingCSV(f *testing.F) {
 	f.Add("a,\"b\n\"\"c\"\"\",,d\nnext\n")
 	f.Fuzz(func(t *testing.T, text string) {
@@ -57,9 +74,6 @@ func FuzzSplitterAgreesWithEncodingCSV(f *testing.F) {
 			return
 		}
 		cells, closed := splitter.Split([]byte(text[:length]))
-		if !closed {
-			t.Fatalf("the record %q has an open quote", text[:length])
-		}
 		want, err := csv.NewReader(strings.NewReader(text[:length])).Read()
 		if err != nil || strings.Contains(text, "\r") {
 			return
@@ -67,7 +81,7 @@ func FuzzSplitterAgreesWithEncodingCSV(f *testing.F) {
 		for i := range want {
 			want[i] = strings.TrimSpace(want[i])
 		}
-		if got := string(bytes.Join(cells, []byte("|"))); got != strings.Join(want, "|") {
+		if got := string(bytes.Join(cells, []byte("|"))); got != strings.Join(want, "|") || !closed {
 			t.Errorf("got %q, want %q", cells, want)
 		}
 	})

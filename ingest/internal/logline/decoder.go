@@ -18,7 +18,11 @@ const prefixWords, prefixBytes = 16, 1024
 // maxWrapping is how many records may wrap a line, as Splunk's may wrap Docker's.
 const maxWrapping = 3
 
-var errUnknown = errors.New("it is in no known layout")
+var (
+	errUnknown = errors.New("it is in no known layout")
+	errJoined  = errors.New("it runs on into another log line")
+	errRepeats = errors.New("it stands for repeats that syslog left out")
+)
 
 // Decoder finds the record in a line. It serves one goroutine.
 type Decoder struct {
@@ -47,33 +51,50 @@ func NewDecoder(spec *event.Spec, names fields.Names, custom *layout.Layout) *De
 func (d *Decoder) Decode(line []byte) (*fields.Record, error) {
 	d.record.Reset()
 	d.isJSON, d.isCustom = false, false
+	text := d.find(line)
+	switch {
+	case text == nil:
+		return nil, errUnknown
+	case bytes.Contains(line[:len(line)-len(text)], repeatMark):
+		return nil, errRepeats
+	case d.format == "":
+		return d.decodeJSON(text)
+	case runsOn(text, &d.record):
+		return nil, errJoined
+	}
+	return &d.record, nil
+}
+
+// find returns a line without its prefix, or nil if it holds no record. It reads a
+// record of text, and leaves one of JSON unread and without a format.
+func (d *Decoder) find(line []byte) []byte {
 	if d.custom != nil {
 		for rest, words := line, 0; rest != nil; rest, words = nextWord(line, rest, words), words+1 {
 			if d.format = d.custom.Match(rest, &d.record); d.format != "" && (words == 0 || d.record.IsRequest()) {
 				d.isCustom = true
-				return &d.record, nil
+				return rest
 			}
 			d.record.Reset()
 		}
 	}
-	if isObject(line) {
-		return d.decodeJSON(line)
+	if d.format = ""; isObject(line) {
+		return line
 	}
 	quote := bytes.IndexByte(line, '"')
 	line = withoutSyslogTag(line, quote)
 	for rest, words := line, 0; rest != nil; rest, words = nextWord(line, rest, words), words+1 {
 		if isObject(rest) {
-			return d.decodeJSON(rest)
+			return rest
 		}
 		// Squid's is the only layout without a quote, and it starts with a digit.
 		if quote < 0 && (len(rest) == 0 || rest[0]-'0' >= 10) {
 			continue
 		}
 		if d.format = d.builtin.Match(rest, &d.record); d.format != "" {
-			return &d.record, nil
+			return rest
 		}
 	}
-	return nil, errUnknown
+	return nil
 }
 
 // withoutSyslogTag saves trying each word of the commonest prefix, which ends in "name[pid]: ".

@@ -64,6 +64,7 @@ func (l *Log) NewParser() *Parser {
 // what the whole file shows to be wrong.
 func (l *Log) Close(readErr error) error {
 	l.File.Close()
+	l.reportRepeats()
 	counts, named, custom := map[string]int64{}, false, false
 	for _, p := range l.parsers {
 		for format, count := range p.formats {
@@ -111,6 +112,7 @@ type Parser struct {
 	counter       *int64            // formats[format]
 	named, custom bool              // a record had named fields; one had the user's layout
 	openLine      int64             // a last line that was read though it has no line break
+	repeatLine    int64             // the first that stands for repeats of a call
 }
 
 // Claim leaves the pieces of an unfinished line to the next chunk.
@@ -123,7 +125,8 @@ func (p *Parser) Claim(text []byte) int {
 
 // Parse adds a chunk's requests.
 func (p *Parser) Parse(chunk lines.Chunk) {
-	for raw := chunk.Next(); raw != nil; raw = chunk.Next() {
+	var before []byte
+	for raw := chunk.Next(); raw != nil; before, raw = raw, chunk.Next() {
 		if p.quick && !chunk.Open && layout.SplitCombined(raw, &p.combined) && p.adder.AddCombined(&p.combined, chunk.Line) {
 			p.count("combined")
 			continue
@@ -133,6 +136,9 @@ func (p *Parser) Parse(chunk lines.Chunk) {
 			continue
 		}
 		whole := p.Add(line, number)
+		if !whole {
+			p.noteRepeats(line, before, number)
+		}
 		switch {
 		case !chunk.Open:
 		case !whole || !p.decoder.isJSON && hasOpenQuote(line):
@@ -163,7 +169,13 @@ func (p *Parser) Add(text []byte, line int64) (whole bool) {
 		return false
 	}
 	p.named, p.custom = p.named || d.isJSON || d.isCustom, p.custom || d.isCustom
-	if cause := p.adder.Add(record, line); cause != "" {
+	var cause string
+	if d.isJSON {
+		cause = p.adder.AddNamed(record, line, text)
+	} else {
+		cause = p.adder.Add(record, line)
+	}
+	if cause != "" {
 		p.in.Skip(line, cause, text)
 		return true
 	}

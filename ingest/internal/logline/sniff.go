@@ -1,6 +1,8 @@
 package logline
 
 import (
+	"regexp"
+
 	"github.com/mopicheck/mopicheck/ingest/event"
 	"github.com/mopicheck/mopicheck/ingest/internal/fields"
 	"github.com/mopicheck/mopicheck/ingest/internal/layout"
@@ -11,6 +13,7 @@ import (
 // findings is what the first lines of a file hold.
 type findings struct {
 	lines, requests int
+	timed           int // other lines that start with a time, as a program's own messages do
 	objects         int // lines that are JSON objects
 	named           int // lines whose fields have names
 	fields          fields.Set
@@ -19,8 +22,10 @@ type findings struct {
 // isLog allows other lines in a log, but is not fooled by a manual or a test that quotes one.
 func (f findings) isLog() bool {
 	const plenty = 25
-	return f.requests > 0 && (f.requests >= plenty || 4*f.requests >= f.lines || 2*f.objects > f.lines)
+	return f.requests > 0 && (f.requests >= plenty || 4*(f.requests+f.timed) >= f.lines || 2*f.objects > f.lines)
 }
+
+var startsWithTime = regexp.MustCompile(`^[^"'\x60]{0,40}?` + clockPattern)
 
 func survey(head []byte, d *Decoder, untilSure bool) findings {
 	var found findings
@@ -34,6 +39,9 @@ func survey(head []byte, d *Decoder, untilSure bool) findings {
 		found.lines++
 		record, err := d.Decode(line)
 		if err != nil {
+			if startsWithTime.Match(line[:min(len(line), 48)]) {
+				found.timed++
+			}
 			continue
 		}
 		found.fields.Merge(record.Fields())

@@ -96,8 +96,10 @@ func (f *flow) appendHeaders(headers []event.Header, list value) []event.Header 
 func (f *flow) connection(dict value) (host, sni []byte) {
 	for key, v := range f.pairs(dict) {
 		switch string(key) {
-		case "peername", "address":
-			host = f.addressHost(v)
+		case "peername", "address": // a server's address is its name, and so the better one
+			if found := f.addressHost(v); found != nil && (host == nil || string(key) == "address") {
+				host = found
+			}
 		case "sni":
 			sni = v.payload
 		}

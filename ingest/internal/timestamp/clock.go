@@ -1,6 +1,9 @@
 package timestamp
 
-import "time"
+import (
+	"bytes"
+	"time"
+)
 
 type timeOfDay struct {
 	seconds, micros int64
@@ -46,7 +49,7 @@ func (c *cursor) joint() bool {
 	if c.take('@') || c.take('-') || c.word("at") {
 		c.skipSpaces()
 	}
-	return c.at > start
+	return c.at > start || start == len("20060102") && bytes.IndexAny(c.text[:start], "-/. ") < 0
 }
 
 // fraction reads the digits after a decimal point, and drops those past the microsecond.
@@ -70,14 +73,15 @@ func (c *cursor) meridiem(hour int64) (int64, bool) {
 	return hour, true
 }
 
-// namedZones are those of RFC 5322 section 4.3 and Europe's. CST is left out, since China uses it too.
+// namedZones are those of RFC 5322 section 4.3 and other common ones. CST and IST are left out, since each names several.
 var namedZones = []struct {
 	name  string
 	hours int64
 }{
 	{"Z", 0}, {"UTC", 0}, {"GMT", 0}, {"UT", 0},
 	{"EST", -5}, {"EDT", -4}, {"CDT", -5}, {"MST", -7}, {"MDT", -6}, {"PST", -8}, {"PDT", -7},
-	{"WET", 0}, {"WEST", 1}, {"CET", 1}, {"CEST", 2}, {"EET", 2}, {"EEST", 3},
+	{"WET", 0}, {"WEST", 1}, {"CET", 1}, {"CEST", 2}, {"EET", 2}, {"EEST", 3}, {"BST", 1}, {"MSK", 3},
+	{"SGT", 8}, {"HKT", 8}, {"JST", 9}, {"KST", 9}, {"AEST", 10}, {"AEDT", 11}, {"NZST", 12}, {"NZDT", 13},
 }
 
 // zone reads a zone's name, its offset from UTC in seconds, or both.

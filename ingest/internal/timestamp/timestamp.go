@@ -34,7 +34,11 @@ func Parse(text []byte, loc *time.Location) (Stamp, bool) {
 // ParseOrdered is Parse for a file whose order of day and month is known.
 func ParseOrdered(text []byte, loc *time.Location, order Order) (Stamp, bool) {
 	text = bytes.TrimSpace(text)
-	if stamp, ok := parseEpoch(text); ok {
+	if n := len(text); n > 2 && text[0] == '[' && text[n-1] == ']' { // as cut from a text log
+		text = text[1 : n-1]
+	}
+	// 202604131200 is a date far sooner than a millisecond of 1976.
+	if stamp, ok := parseEpoch(text); ok && (len(text) != 12 || string(text[:2]) != "20" || stamp.Resolution != time.Millisecond) {
 		return stamp, true
 	}
 	c := cursor{text: text}

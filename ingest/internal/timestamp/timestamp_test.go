@@ -26,6 +26,10 @@ var spellings = map[string]Stamp{
 	"2026-04-13 14:00:00 XYZ":                       {noon, time.Second, true},
 	"2026-04-13 05:00:00 PDT":                       {noon, time.Second, true},
 	"20260413T120000Z":                              {noon, time.Second, true},
+	"20260413140000":                                {noon, time.Second, false},
+	"202604131400":                                  {noon, time.Minute, false},
+	"[2026-04-13T12:00:00Z]":                        {noon, time.Second, true},
+	"2026-04-13 21:00:00 JST":                       {noon, time.Second, true},
 	"2026/4/13 14:00":                               {noon, time.Minute, false},
 	"13/Apr/2026:05:00:00 -0700":                    {noon, time.Second, true},
 	"13/Apr/2026:14:00:00.007":                      {noon + 7000, time.Millisecond, false},
@@ -64,7 +68,7 @@ func TestSpellings(t *testing.T) {
 
 func TestNoTimes(t *testing.T) {
 	for _, text := range []string{
-		"", "-", "0", "200", "20260413", "20260413120000", "2026-04-13", "12:00:00", "Apr 13 12:00:00", "03/04/2026 12:00:00",
+		"", "-", "0", "200", "20260413", "20261313120000", "2026-04-13", "12:00:00", "Apr 13 12:00:00", "03/04/2026 12:00:00",
 		"2026-02-29T12:00:00Z", "2026-04-31T12:00:00Z", "2026-13-01T12:00:00Z", "2026-04-13T24:00:01Z", "2026-04-13T12:60:00Z",
 		"2026-04-13T12:00:0", "2026-04-13T12:00:00+", "2026-04-13T12:00:00+01:", "2026-04-13T12:00:00 ABC", "2026-04-13 13:00:00 PM",
 	} {

@@ -3,6 +3,7 @@ package w3c
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mopicheck/mopicheck/ingest/internal/fields"
@@ -47,15 +48,29 @@ func (p *parser) Parse(chunk lines.Chunk) {
 			continue
 		}
 		cells, closed := p.split(line)
-		switch {
-		case len(p.columns) == 0:
-			chunk.Reject(p.log.in, "no #Fields line comes before it", line)
-		case !closed || len(cells) < len(p.columns):
-			chunk.Reject(p.log.in, fmt.Sprintf("it has %d of the %d columns that #Fields names", len(cells), len(p.columns)), line)
-		default:
-			p.add(cells, line, chunk.Line)
+		cause := p.misfit(cells, closed)
+		if cause == "" {
+			cause = p.add(cells, chunk.Line)
+		} else if chunk.Open {
+			p.log.in.Gap(lines.CutOff(chunk.Line))
+		}
+		if cause != "" {
+			p.adder.SkipRow(chunk.Line, cause, line, cells, p.columns)
 		}
 	}
+}
+
+// misfit says why a line's cells are not those of the columns, or returns "".
+func (p *parser) misfit(cells [][]byte, closed bool) string {
+	switch {
+	case len(p.columns) == 0:
+		return "no #Fields line comes before it"
+	case !closed || len(cells) < len(p.columns):
+		return fmt.Sprintf("it has %d of the %d columns that #Fields names", len(cells), len(p.columns))
+	case slices.ContainsFunc(cells[len(p.columns):], func(cell []byte) bool { return string(cell) == "GET" || bytes.HasPrefix(cell, []byte("/")) }):
+		return "it runs on into another log line"
+	}
+	return ""
 }
 
 func (p *parser) use(names string) {
@@ -79,7 +94,7 @@ func (p *parser) split(line []byte) (cells [][]byte, closed bool) {
 	return p.cells, true
 }
 
-func (p *parser) add(cells [][]byte, line []byte, number int64) {
+func (p *parser) add(cells [][]byte, line int64) (cause string) {
 	p.record.Reset()
 	for i, field := range p.columns {
 		if string(cells[i]) == "(empty)" { // Zeek's empty string
@@ -87,7 +102,5 @@ func (p *parser) add(cells [][]byte, line []byte, number int64) {
 		}
 		p.record.Set(field, cells[i])
 	}
-	if cause := p.adder.Add(&p.record, number); cause != "" {
-		p.log.in.Skip(number, cause, line)
-	}
+	return p.adder.Add(&p.record, line)
 }

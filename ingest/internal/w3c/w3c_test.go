@@ -7,6 +7,7 @@ import (
 
 	"github.com/mopicheck/mopicheck/ingest/internal/logline/logtest"
 	"github.com/mopicheck/mopicheck/ingest/internal/source"
+	"github.com/mopicheck/mopicheck/ingest/internal/source/sourcetest"
 )
 
 const (
@@ -50,12 +51,23 @@ var cases = []logtest.Case{
 		Want: "w3c\n2" + users + "\nskipped 3: it has 3 of the 9 columns that #Fields names\ngap 3: the file is cut off in the middle of a record",
 	},
 	{
+		Name: "a further column, and a lost line break", Text: first + row[:len(row)-1] + " new\n" + row[:len(row)-1] + row,
+		Want: "w3c\n2" + users + "\nskipped 3: it runs on into another log line\ngap 3: 1 skipped record(s) mention the API",
+	},
+	{
 		Name: "a wrong --field", Text: first + row, Options: source.Options{Fields: map[string]string{"account": "cs(Tenant)"}},
 		Want: "w3c\n" + `gap 0: the file has no field named "cs(Tenant)" (--field account)`,
 	},
 }
 
 func TestRead(t *testing.T) { logtest.Run(t, Formats[0], cases) }
+
+func TestTLSThatBlueCoatPassesThroughIsATunnel(t *testing.T) {
+	const text = "#Fields: date time c-ip s-action cs-method cs-host cs-uri-path\n2026-04-13 12:00:00 10.0.0.7 TUNNELED unknown API /\n"
+	if got := sourcetest.Read(t, Formats[0], source.Options{}, logtest.Expand(text)); got.Tunnels["10.0.0.7"].Count != 1 {
+		t.Errorf("tunnels %v", got.Tunnels)
+	}
+}
 
 func TestFieldsHoldAcrossChunks(t *testing.T) {
 	const rows = 7000
