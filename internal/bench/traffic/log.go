@@ -1,0 +1,69 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"time"
+)
+
+// writeLine writes a forward proxy's line in the combined format.
+func writeLine(out io.Writer, user int, at time.Time, method, url, agent string, size int) {
+	fmt.Fprintf(out, "%s - - [%s] \"%s %s HTTP/1.1\" 200 %d \"-\" \"%s\"\n", address(user), at.Format("02/Jan/2006:15:04:05 -0700"), method, url, size, agent)
+}
+
+func (p *poller) writeLine(out io.Writer, at time.Time, size int) {
+	writeLine(out, p.user, at, "GET", "http://"+apiHost+p.path, p.agent(), size)
+}
+
+// writeLog writes about 10 calls a second to the API, among a percentage of calls to other hosts.
+func writeLog(out io.Writer, calls, otherPercent int) (throttled int) {
+	random := rand.New(rand.NewPCG(1, 2))
+	clients := crowd{random, make([]poller, 1000), []string{"", "", "/events", "/members", "/signingUrls"}}
+	perSecond := 1000 / (100 - otherPercent)
+	for n := range calls {
+		at := start.Add(time.Duration(n/perSecond) * time.Second)
+		if random.IntN(100) < otherPercent {
+			method, url := otherRequest(random)
+			writeLine(out, random.IntN(5000), at, method, url, agents[random.IntN(len(agents))], random.IntN(1<<18))
+			continue
+		}
+		p := clients.pick()
+		p.writeLine(out, at, 500+random.IntN(2000))
+		throttled += p.call(at)
+	}
+	return throttled
+}
+
+func otherRequest(random *rand.Rand) (method, url string) {
+	switch site := random.IntN(2000); random.IntN(4) {
+	case 0:
+		return "CONNECT", fmt.Sprintf("www%d.example.com:443", site)
+	case 1:
+		return "POST", fmt.Sprintf("http://metrics%d.example.net/api/v2/events", site)
+	case 2:
+		return "GET", fmt.Sprintf("http://shop%d.example.org/search?q=item%%20%d&page=%d", site, random.Uint32(), random.IntN(9))
+	default:
+		return "GET", fmt.Sprintf("http://cdn%d.example.com/assets/%016x/bundle.js", site, random.Uint64())
+	}
+}
+
+// writeOneSequence polls one agreement twice a second.
+func writeOneSequence(out io.Writer, calls int) (throttled int) {
+	p := newPoller(rand.New(rand.NewPCG(1, 2)), "")
+	for n := range calls {
+		at := start.Add(time.Duration(n/2) * time.Second)
+		p.writeLine(out, at, 667)
+		throttled += p.call(at)
+	}
+	return throttled
+}
+
+// writeManySequences fetches each agreement once.
+func writeManySequences(out io.Writer, calls int) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for n := range calls {
+		p := newPoller(random, "")
+		p.writeLine(out, start.Add(time.Duration(n/100)*time.Second), 667)
+	}
+}
