@@ -20,6 +20,7 @@ type Packet struct {
 	Seq, Ack           uint32
 	SYN, ACK, FIN, RST bool
 	Payload            []byte
+	Hops               uint8 // routers passed
 }
 
 // Connection is what it takes to turn writes into packets.
@@ -72,13 +73,16 @@ func (c Connection) Packets(writes []Write) []Packet {
 // IP returns the packet as IPv4 or IPv6, with its checksums unset as offloading leaves them.
 func (p Packet) IP() ([]byte, error) {
 	src, dst := p.Src.Addr().AsSlice(), p.Dst.Addr().AsSlice()
-	var network gopacket.SerializableLayer = &layers.IPv4{Version: 4, TTL: 64, Protocol: layers.IPProtocolTCP, SrcIP: src, DstIP: dst}
+	var network gopacket.SerializableLayer = &layers.IPv4{Version: 4, TTL: 64 - p.Hops, Protocol: layers.IPProtocolTCP, SrcIP: src, DstIP: dst}
 	if p.Src.Addr().Is6() {
-		network = &layers.IPv6{Version: 6, HopLimit: 64, NextHeader: layers.IPProtocolTCP, SrcIP: src, DstIP: dst}
+		network = &layers.IPv6{Version: 6, HopLimit: 64 - p.Hops, NextHeader: layers.IPProtocolTCP, SrcIP: src, DstIP: dst}
 	}
 	transport := &layers.TCP{
 		SrcPort: layers.TCPPort(p.Src.Port()), DstPort: layers.TCPPort(p.Dst.Port()), Seq: p.Seq, Ack: p.Ack,
 		SYN: p.SYN, ACK: p.ACK, FIN: p.FIN, RST: p.RST, Window: 0xffff,
+	}
+	if p.SYN {
+		transport.Options = []layers.TCPOption{{OptionType: layers.TCPOptionKindMSS, OptionData: []byte{0x05, 0xb4}}}
 	}
 	buffer := gopacket.NewSerializeBufferExpectedSize(60+len(p.Payload), 0)
 	err := gopacket.SerializeLayers(buffer, gopacket.SerializeOptions{FixLengths: true}, network, transport, gopacket.Payload(p.Payload))

@@ -19,7 +19,7 @@ func (s *set) addDatagram(datagram *link.Segment, at flow.Mark) {
 	switch {
 	case datagram.Src.Port() == dnsPort:
 		s.learnAnswers(payload, at)
-	case datagram.Dst.Port() == httpsPort && len(payload) > 0,
+	case datagram.Dst.Port() == coverage.HTTPSPort && len(payload) > 0,
 		datagram.Dst.Port() < datagram.Src.Port() && decrypt.IsQUICHandshake(payload):
 		s.learn(datagram.Dst, s.quic.Add(payload), at)
 		s.recorder.Ledger.Add(coverage.Loss{In: at.File.In, Reason: coverage.QUIC, Server: coverage.Server{Addr: datagram.Dst}}, at.Packet)

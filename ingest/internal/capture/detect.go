@@ -47,6 +47,7 @@ type evidence struct {
 	mentions  bool      // the API
 	replies   bool      // in HTTP/1
 	midstream bool      // of TLS or HTTP/2
+	ssl2      bool      // it began with a hello of SSL 2
 }
 
 func (d *detector) Data(from flow.Side, data []byte, at flow.Mark) {
@@ -56,18 +57,19 @@ func (d *detector) Data(from flow.Side, data []byte, at flow.Mark) {
 	}
 	e := &d.sides[from]
 	if e.size == 0 {
-		e.first = at
+		e.first, e.ssl2 = at, decrypt.IsSSL2Hello(data)
 	}
 	seen := e.size
 	e.size += int64(len(data))
 	if e.midstream || d.fromStart && seen > windowSize && !e.replies && !d.sides[from.Peer()].replies && e.gap == nil {
+		d.forget(e, len(e.chunks))
 		return // another protocol, in which HTTP can only be quoted
 	}
 	if seen == 0 && d.recognise(from, data, []chunk{{len(data), at}}) {
 		return
 	}
 	e.replies = e.replies || http1.IsReply(data)
-	e.midstream = (!d.fromStart || e.gap != nil) && (decrypt.IsRecord(data) || http2.HasHeaders(data))
+	e.midstream = (!d.fromStart || seen > 0 || e.gap != nil) && decrypt.IsRecord(data) || (!d.fromStart || e.gap != nil) && http2.HasHeaders(data)
 	if e.window.Len() > windowSize || len(e.chunks) >= windowChunks {
 		d.forget(e, (len(e.chunks)+1)/2)
 	}
@@ -77,6 +79,7 @@ func (d *detector) Data(from flow.Side, data []byte, at flow.Mark) {
 	}
 	e.chunks = append(e.chunks, chunk{e.window.Len(), at})
 	if seen > 0 {
+		e.replies = e.replies || http1.IsReply(e.window.Bytes())
 		d.recognise(from, e.window.Bytes(), e.chunks)
 	}
 }

@@ -2,7 +2,9 @@ package capture
 
 import (
 	"fmt"
+	"math"
 
+	"github.com/mopicheck/mopicheck/ingest/event"
 	"github.com/mopicheck/mopicheck/ingest/internal/capture/capfile"
 	"github.com/mopicheck/mopicheck/ingest/internal/capture/coverage"
 	"github.com/mopicheck/mopicheck/ingest/internal/capture/decrypt"
@@ -33,6 +35,8 @@ func newSet(options *source.Options) (source.Set, error) {
 	s := &set{recorder: flow.Recorder{Ledger: coverage.NewLedger()}}
 	s.assembler = tcp.Assembler{Open: s.open, Evicted: func(last flow.Mark) {
 		last.File.In.Warn(fmt.Sprintf("the limit of %d open connections was reached, and the longest idle ones were taken as closed", coverage.MaxConnections))
+	}, Forwarded: func(at flow.Mark) {
+		at.File.In.Warn("connections that the capture shows both before and after routing or NAT were read once")
 	}}
 	for _, path := range options.KeyLogs {
 		if err := s.openKeyLog(path); err != nil {
@@ -61,9 +65,21 @@ func (s *set) Read(in *source.Input) error {
 		Dropped: func(packets uint64) { dropped = max(dropped, packets) },
 	})
 	if dropped > 0 {
-		in.Warn(fmt.Sprintf("the capturing tool reports that it dropped %d packet(s)", dropped))
+		// A whole connection may be among them, which leaves no other trace.
+		s.recorder.Ledger.AddMany(coverage.Loss{In: in, Reason: coverage.Dropped}, 0, int64(min(dropped, math.MaxInt64)))
 	}
+	shrink(file)
 	return err
+}
+
+// shrink frees the batch of a file that has been read, so that memory does not follow the
+// number of files. The builder stays, for the calls that are still waiting for their reply.
+func shrink(file *flow.File) {
+	if in, builder := file.In, file.Builder; in.Recording.AssumeInterval == 0 && builder.Flush() == nil {
+		tally := *builder.Tally()
+		*builder = *event.NewBuilder(in.Spec, in.Recording, in.Sink)
+		*builder.Tally() = tally
+	}
 }
 
 func (s *set) addPacket(packet *capfile.Packet, at flow.Mark) {

@@ -6,10 +6,11 @@ import (
 )
 
 const (
-	httpsPort      = 443
 	wellKnownPorts = 1024
 	// telling is how many bytes show that a client speaks another protocol.
 	telling = 16
+	// closeNotifySize is the most that TLS takes to say goodbye under an AEAD cipher. No request is so short.
+	closeNotifySize = 31
 )
 
 // accountForSkipped judges what a client sent before its protocol was recognised.
@@ -20,7 +21,9 @@ func (d *detector) accountForSkipped(client *evidence, skipped []byte, at flow.M
 	answered := d.sides[d.swapped.Peer()].replies
 	switch {
 	case d.fromStart && !answered && client.gap == nil:
-		d.Proxied = d.Proxied || len(skipped) > 0 // by a preamble, which may well name the API
+		if len(skipped) > 0 { // a preamble, which may well name the API
+			d.NoteProxy()
+		}
 	case client.mentions || d.Mentions(skipped, at):
 		d.Server.API = true
 		fallthrough
@@ -50,15 +53,19 @@ func (d *detector) accountForAll() {
 		client = server // the ports do not tell which side asks
 	}
 	// One byte is a keep-alive probe.
-	if client.size <= 1 && client.gap == nil {
+	if client.gap == nil && (client.size <= 1 || !d.fromStart && client.size <= closeNotifySize) {
 		return
 	}
-	d.Server.API = d.Server.API || client.mentions
-	web := server.replies || client.midstream || server.midstream || d.layer == 0 && d.Server.Addr.Port() == httpsPort
+	d.Server.API = d.Server.API || client.mentions && !d.Server.IsOtherService()
+	web := server.replies || client.midstream || server.midstream || d.layer == 0 && d.Server.Addr.Port() == coverage.HTTPSPort
 	switch {
 	case client.gap != nil && (web || client.size < telling):
 		d.Lose(client.gap.Reason, client.gap.At, nil)
-	case server.replies && !d.fromStart && !client.mentions: // the tail of an upload
+	case client.ssl2 && d.fromStart:
+		d.Lose(coverage.ObsoleteCipher, client.first, nil)
+	case d.fromStart && (client.midstream || server.midstream): // TLS whose hello is damaged
+		d.Lose(coverage.BadRecord, client.first, nil)
+	case server.replies && !d.fromStart && !client.mentions && !client.midstream: // the tail of an upload
 	case server.replies:
 		d.Lose(d.unrecognised(), client.first, nil)
 	case web && !d.fromStart:

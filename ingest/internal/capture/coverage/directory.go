@@ -1,6 +1,9 @@
 package coverage
 
-import "net/netip"
+import (
+	"net/netip"
+	"slices"
+)
 
 // maxAddresses bounds what is remembered of other hosts. A server that is not
 // remembered counts as unnamed, which errs towards a gap.
@@ -13,13 +16,30 @@ type Server struct {
 	API  bool
 }
 
+// The ports of the web.
+const (
+	httpPort  = 80
+	HTTPSPort = 443
+)
+
+// servicePorts are the defaults of SSH, mail, DNS, directories, databases and
+// message brokers. Their traffic may be encrypted or quote the API, and is never a call to it.
+var servicePorts = []uint16{
+	22, 25, 53, 110, 143, 389, 445, 465, 514, 587, 636, 853, 993, 995, 1433, 1521, 1883, 2379, 2380, 3306, 3389,
+	5044, 5432, 5671, 5672, 6379, 6380, 6432, 6443, 6514, 8883, 9042, 9092, 9093, 9094, 10250, 11211, 24224, 27017,
+}
+
+// IsOtherService reports whether the port is that of a service which is neither the API nor a proxy.
+func (s Server) IsOtherService() bool { return slices.Contains(servicePorts, s.Addr.Port()) }
+
 // directory remembers whose each address is, for traffic that names no server itself.
 type directory struct {
 	byAddress map[netip.AddrPort]Server // port 0 stands for every port
 	apiNames  map[string]bool           // includes private names that served the API
 }
 
-// Learn notes that an address belongs to a server. The API's claim outlasts any other.
+// Learn notes that an address belongs to a server. One without a name is a proxy,
+// which may lead anywhere. That outlasts a name, and the API's claim outlasts both.
 func (d *directory) Learn(server Server) {
 	room := maxAddresses
 	if server.API {
@@ -29,7 +49,7 @@ func (d *directory) Learn(server Server) {
 		}
 	}
 	known, ok := d.byAddress[server.Addr]
-	if ok && server.API && !known.API || !ok && len(d.byAddress) < room {
+	if ok && !known.API && (server.API || server.Name == "") || !ok && len(d.byAddress) < room {
 		d.byAddress[server.Addr] = server
 	}
 }
@@ -41,8 +61,10 @@ func (d *directory) identify(server Server) Server {
 		server.API = server.API || d.apiNames[server.Name]
 		return server
 	}
-	known := d.byAddress[server.Addr]
-	if resolved := d.byAddress[netip.AddrPortFrom(server.Addr.Addr(), 0)]; !known.API && (resolved.API || known.Name == "") {
+	known, seen := d.byAddress[server.Addr]
+	// On another port, a name from DNS may well be a proxy's.
+	web := server.Addr.Port() == HTTPSPort || server.Addr.Port() == httpPort
+	if resolved := d.byAddress[netip.AddrPortFrom(server.Addr.Addr(), 0)]; !known.API && (resolved.API || !seen && web) {
 		known = resolved
 	}
 	if known.API || !server.API {

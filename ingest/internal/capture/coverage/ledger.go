@@ -24,6 +24,8 @@ type Loss struct {
 	Reason   Reason
 	LinkType uint16 // for UnknownLink
 	Server   Server
+	// Reply says that the bytes were the server's, so they hide no call.
+	Reply bool
 }
 
 type count struct{ total, firstPacket int64 }
@@ -47,14 +49,17 @@ func NewLedger() *Ledger {
 }
 
 // Add counts a loss that showed at the given packet.
-func (l *Ledger) Add(loss Loss, packet int64) {
+func (l *Ledger) Add(loss Loss, packet int64) { l.AddMany(loss, packet, 1) }
+
+// AddMany is Add for several at once.
+func (l *Ledger) AddMany(loss Loss, packet, total int64) {
 	if loss.Server.Name != "" {
 		loss.Server.Addr = netip.AddrPort{}
 	}
 	if _, known := l.losses[loss]; !known && len(l.losses) >= maxLosses {
 		loss.Server = Server{API: l.identify(loss.Server).API}
 	}
-	l.losses[loss] = l.losses[loss].plus(count{1, packet})
+	l.losses[loss] = l.losses[loss].plus(count{total, packet})
 }
 
 // Inputs returns, in no order, the inputs that lost something for this reason.
@@ -96,7 +101,7 @@ func (l *Ledger) Report() {
 			key.party = theAPI
 		case loss.Reason == LostReply:
 			continue
-		case server.Name == "" && loss.Reason != NotHTTP:
+		case server.Name == "" && loss.Reason != NotHTTP && !loss.Reply && !server.IsOtherService():
 			key.party = unnamed
 		}
 		if server.Name == "" && server.Addr.IsValid() {

@@ -25,6 +25,7 @@ const (
 	BadRecord
 	MissedStart
 	Missing
+	Undelivered
 	Overdue
 	Snapped
 	Fragmented
@@ -39,6 +40,7 @@ const (
 	UnknownLink
 	Encapsulated
 	BadPacket
+	Dropped
 )
 
 const (
@@ -57,8 +59,9 @@ var reasons = [...]struct{ unit, why, next string }{
 	EarlyData:      {connections, "TLS early data (0-RTT)", "turn it off in the client"},
 	BadRecord:      {connections, "TLS records are damaged", "copy or record the capture again"},
 	MissedStart:    {connections, "the capture lacks their start, such as the TLS handshake", "start the capture before the client, give every file of a rotated set, and pass the key log with --keylog"},
-	Missing:        {connections, "packets from the client are missing", captureAgain},
-	Overdue:        {connections, fmt.Sprintf("packets from the client were still missing at the limit of %d MiB of reordered data", MaxHeld>>20), captureAgain},
+	Missing:        {connections, "packets are missing", captureAgain},
+	Undelivered:    {}, // Missing, for the receiver too; never entered in the ledger
+	Overdue:        {connections, fmt.Sprintf("packets were still missing at the limit of %d MiB of reordered data", MaxHeld>>20), captureAgain},
 	Snapped:        {connections, "the snap length cut packets short", "capture whole packets (tcpdump -s 0)"},
 	Fragmented:     {connections, "IP fragments are not reassembled", "capture on the client's own host"},
 	CutOff:         {connections, "the data ends inside a request", "stop the client before the capture, and give every file of a rotated set"},
@@ -68,8 +71,9 @@ var reasons = [...]struct{ unit, why, next string }{
 	Tunnelled:      {connections, fmt.Sprintf("a tunnel inside HTTP/2, or past the limit of %d nested protocols", MaxLayers), useProxyLog},
 	NotHTTP:        {connections, "the protocol is not HTTP", useProxyLog},
 	LostReply:      {connections, "replies are missing or unreadable, so some calls count without a status", ""},
-	QUIC:           {packets, "QUIC (HTTP/3) is not decrypted", "turn HTTP/3 off in the client, or block UDP port 443, and capture again"},
+	QUIC:           {packets, "QUIC (HTTP/3) is not decrypted", "turn HTTP/3 off in the client, and capture again"},
 	UnknownLink:    {packets, "unknown link type", "capture on an Ethernet, loopback or raw IP interface"},
 	Encapsulated:   {packets, "GRE, MPLS or PPPoE encapsulation", "capture on the interface inside the tunnel"},
 	BadPacket:      {packets, "their headers are damaged or cut short", "capture whole packets (tcpdump -s 0), or copy the file again"},
+	Dropped:        {packets, "the capturing tool dropped them", "capture again with a larger buffer (-B) and a filter such as 'port 443 or port 53'"},
 }

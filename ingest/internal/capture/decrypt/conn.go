@@ -44,15 +44,16 @@ type Conn struct {
 
 	client  *clientHello
 	server  *serverHello
-	suite   *suite // nil if it is not supported
-	resumed bool   // TLS 1.2 without a key exchange
+	noHello coverage.Reason // why one of the two is missing, if it is
+	suite   *suite          // nil if it is not supported
+	resumed bool            // TLS 1.2 without a key exchange
 	master  []byte
 	ticket  xxh3.Uint128 // the one that the server issued
 }
 
 // New returns a reader for conn that hands the plain text to inner.
 func New(conn *flow.Conn, keys *Keys, inner flow.Stream) *Conn {
-	return &Conn{conn: conn, keys: keys, inner: inner}
+	return &Conn{conn: conn, keys: keys, inner: inner, noHello: coverage.MissedStart}
 }
 
 func (c *Conn) isTLS13() bool { return c.server != nil && c.server.version == tls13 }
@@ -126,7 +127,7 @@ func (c *Conn) takeContent(from flow.Side, kind uint8, content []byte) {
 func (c *Conn) trouble(from flow.Side) coverage.Reason {
 	switch {
 	case c.client == nil || c.server == nil:
-		return coverage.MissedStart
+		return c.noHello
 	case c.suite == nil:
 		return coverage.ObsoleteCipher
 	case c.server.compression != 0:

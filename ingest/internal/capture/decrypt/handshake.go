@@ -47,7 +47,7 @@ func (c *Conn) takeMessage(from flow.Side, kind uint8, body cryptobyte.String) {
 	h := &c.halves[from]
 	switch {
 	case c.isTLS13():
-		if kind == keyUpdateMessage { // RFC 8446, section 7.2
+		if kind == keyUpdateMessage && h.established && h.traffic.secret != nil { // RFC 8446, section 7.2
 			secret := h.traffic.secret
 			h.traffic = c.suite.protect13(c.suite.expandLabel(secret, "traffic upd", len(secret)))
 		}

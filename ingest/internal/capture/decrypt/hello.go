@@ -111,6 +111,11 @@ func serverNameIn(messages []byte) []byte {
 	return name
 }
 
+// IsSSL2Hello reports whether data starts with a ClientHello in the format of SSL 2 (RFC 5246, appendix E.2).
+func IsSSL2Hello(data []byte) bool {
+	return len(data) > 4 && data[0]&0xfc == 0x80 && data[2] == clientHelloMessage && (data[3] == 3 && data[4] <= 3 || data[3] == 0 && data[4] == 2)
+}
+
 // FindClientHello returns where in data a record with a ClientHello starts, or -1.
 func FindClientHello(data []byte) int {
 	for from := 0; ; from++ {

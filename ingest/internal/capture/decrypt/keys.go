@@ -74,13 +74,15 @@ func (k *Keys) readMore(log *keyLog) (found int, err error) {
 		text := slices.Grow(log.pending, readSize)
 		n, err = log.r.Read(text[len(text):cap(text)])
 		text = text[:len(text)+n]
-		end := bytes.LastIndexByte(text, '\n') + 1
+		end := bytes.LastIndexAny(text, "\r\n") + 1
 		whole := text[:end]
 		if err != nil {
 			whole = text
 		}
-		for line := range bytes.Lines(whole) {
-			if k.add(line) {
+		// Going by words passes over whatever a logger or an editor put around an entry.
+		var words [3][]byte
+		for word := range bytes.FieldsFuncSeq(whole, isSeparator) {
+			if words = [3][]byte{words[1], words[2], word}; k.add(words) {
 				found++
 			}
 		}
@@ -92,15 +94,17 @@ func (k *Keys) readMore(log *keyLog) (found int, err error) {
 	return found, err
 }
 
-func (k *Keys) add(line []byte) bool {
-	fields := bytes.Fields(bytes.TrimPrefix(line, []byte("\uFEFF")))
-	if len(fields) < 3 {
+func isSeparator(r rune) bool { return r != '_' && uint32(r-'0') > 9 && uint32(r|0x20-'a') > 25 }
+
+// add takes a label, a client random and a secret, or returns false.
+func (k *Keys) add(words [3][]byte) bool {
+	kind, known := labels[string(words[0])]
+	if !known {
 		return false
 	}
-	kind, known := labels[string(fields[0])]
-	random, randomErr := hex.AppendDecode(nil, fields[1])
-	secret, secretErr := hex.AppendDecode(nil, fields[2])
-	if !known || randomErr != nil || secretErr != nil || len(random) != 32 || len(secret) != 32 && len(secret) != masterSize {
+	random, randomErr := hex.AppendDecode(nil, words[1])
+	secret, secretErr := hex.AppendDecode(nil, words[2])
+	if randomErr != nil || secretErr != nil || len(random) != 32 || len(secret) != 32 && len(secret) != masterSize {
 		return false
 	}
 	if k.secrets == nil {

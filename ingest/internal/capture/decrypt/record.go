@@ -77,6 +77,9 @@ func (c *Conn) Gap(from flow.Side, gap flow.Gap) {
 	if from == flow.Client && c.client == nil {
 		c.conn.Name(serverNameIn(append(h.messages.Bytes(), h.record.Bytes()[min(h.record.Len(), recordHeaderSize):]...)), gap.At)
 	}
+	if c.noHello == coverage.MissedStart {
+		c.noHello = gap.Reason
+	}
 	c.conn.Release(&h.record)
 	c.conn.Release(&h.messages)
 	lost := int64(maxSlack)

@@ -46,7 +46,7 @@ func (c *Conn) Grow(call *Call) bool {
 	size := call.size()
 	c.inCalls += size - call.charged
 	call.charged = size
-	return c.inCalls+c.inBuffers <= coverage.MaxBuffered
+	return c.Buffered() <= coverage.MaxBuffered
 }
 
 // Hold is Grow for a call that waits for its reply or body. Its lower limit

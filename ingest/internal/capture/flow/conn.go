@@ -19,18 +19,34 @@ type Conn struct {
 	*Recorder
 	Client netip.AddrPort
 	Server coverage.Server
-	// Proxied says that the server's address is a proxy's, not that of the host named.
-	Proxied bool
 
+	proxied    bool // the server's address is a proxy's, not that of the host named
 	clientText []byte
 	lastHost   []byte
 	searched   int
-	losses     []Gap // the first for each reason
+	losses     []loss // the first for each reason
 }
+
+type loss struct {
+	reason coverage.Reason
+	at     Mark
+	reply  bool // only the server's bytes
+}
+
+// NoteProxy notes that the server passes calls on to others.
+func (c *Conn) NoteProxy() {
+	if !c.proxied {
+		c.proxied = true
+		c.Ledger.Learn(coverage.Server{Addr: c.Server.Addr})
+	}
+}
+
+// settled reports whether there is no more to learn of the server.
+func (c *Conn) settled() bool { return c.Server.API && c.Server.Name != "" }
 
 // Name notes a host, with or without a port, that the client asked for.
 func (c *Conn) Name(host []byte, at Mark) {
-	if c.Server.API || len(host) == 0 || bytes.Equal(host, c.lastHost) {
+	if c.settled() || len(host) == 0 || bytes.Equal(host, c.lastHost) {
 		return
 	}
 	c.lastHost = append(c.lastHost[:0], host...)
@@ -41,8 +57,8 @@ func (c *Conn) Name(host []byte, at Mark) {
 	if port == "" {
 		port = strconv.Itoa(int(c.Server.Addr.Port()))
 	}
-	c.Server.Name, c.Server.API = name, at.File.In.Spec.IsAPIHost(net.JoinHostPort(name, port))
-	if c.Server.API || !c.Proxied {
+	c.Server.Name, c.Server.API = name, c.Server.API || at.File.In.Spec.IsAPIHost(net.JoinHostPort(name, port))
+	if c.Server.API || !c.proxied {
 		c.Ledger.Learn(c.Server)
 	}
 }
@@ -63,19 +79,19 @@ func splitHost(host []byte) (name, port string) {
 
 // Sent notes what a request, whole or not, shows of the server.
 func (c *Conn) Sent(call *Call) {
-	if c.Server.API {
+	if c.settled() {
 		return
 	}
 	switch {
 	case string(call.Method) == "CONNECT":
-		c.Proxied = true
+		c.NoteProxy()
 		c.Name(call.Target, call.At)
 		if addr, err := netip.ParseAddrPort(string(call.Target)); err == nil && !c.Server.API {
 			c.Server = coverage.Server{Addr: addr}
 		}
 	case len(call.Target) > 1 && call.Target[0] != '/':
 		// The next request to a forward proxy may be for any host.
-		c.Proxied = true
+		c.NoteProxy()
 		if c.Name(call.Host, call.At); !c.Server.API {
 			c.Server.Name = ""
 		}
@@ -105,24 +121,38 @@ func (c *Conn) Search(unread []byte, at Mark) {
 // Lose notes that requests may have gone unread. unread is what there is of them.
 func (c *Conn) Lose(reason coverage.Reason, at Mark, unread []byte) {
 	c.Search(unread, at)
-	if !slices.ContainsFunc(c.losses, func(loss Gap) bool { return loss.Reason == reason }) {
-		c.losses = append(c.losses, Gap{Reason: reason, At: at})
+	if reason == coverage.Undelivered {
+		reason = coverage.Missing
+	}
+	c.note(loss{reason, at, false})
+}
+
+// LoseFrom is Lose for either side. A server's bytes that the capture holds, or
+// that the client never got either, cost only the status of calls.
+func (c *Conn) LoseFrom(from Side, reason coverage.Reason, at Mark, unread []byte) {
+	switch {
+	case from == Client:
+		c.Lose(reason, at, unread)
+	case reason == coverage.Malformed, reason == coverage.HeadTooLarge, reason == coverage.BuffersFull, reason == coverage.Undelivered:
+		c.note(loss{coverage.LostReply, at, true})
+	default:
+		c.note(loss{reason, at, true})
 	}
 }
 
-// LoseFrom is Lose for a client's bytes. A server's cost only the status of calls.
-func (c *Conn) LoseFrom(from Side, reason coverage.Reason, at Mark, unread []byte) {
-	if from == Server {
-		reason, unread = coverage.LostReply, nil
+func (c *Conn) note(added loss) {
+	if i := slices.IndexFunc(c.losses, func(known loss) bool { return known.reason == added.reason }); i >= 0 {
+		c.losses[i].reply = c.losses[i].reply && added.reply
+	} else {
+		c.losses = append(c.losses, added)
 	}
-	c.Lose(reason, at, unread)
 }
 
 // Settle enters the connection's losses in the ledger, now that its server is as known as it gets.
 func (c *Conn) Settle() {
-	for _, loss := range c.losses {
-		if loss.Reason != coverage.LostReply || len(c.losses) == 1 {
-			c.Ledger.Add(coverage.Loss{In: loss.At.File.In, Reason: loss.Reason, Server: c.Server}, loss.At.Packet)
+	for _, lost := range c.losses {
+		if lost.reason != coverage.LostReply || len(c.losses) == 1 {
+			c.Ledger.Add(coverage.Loss{In: lost.at.File.In, Reason: lost.reason, Server: c.Server, Reply: lost.reply}, lost.at.Packet)
 		}
 	}
 }

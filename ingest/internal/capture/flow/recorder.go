@@ -18,6 +18,9 @@ type Recorder struct {
 	spareBuffers       [][]byte
 }
 
+// Buffered returns the bytes that count towards coverage.MaxBuffered.
+func (r *Recorder) Buffered() int { return r.inBuffers + r.inCalls }
+
 // Buffer holds a message that spans packets. An empty one holds no memory.
 type Buffer struct{ data []byte }
 
@@ -29,7 +32,7 @@ func (b *Buffer) Len() int { return len(b.data) }
 
 // Append adds data to b, or returns false if all buffers together are full.
 func (r *Recorder) Append(b *Buffer, data []byte) bool {
-	if r.inBuffers+r.inCalls+len(data) > coverage.MaxBuffered {
+	if r.Buffered()+len(data) > coverage.MaxBuffered {
 		return false
 	}
 	r.inBuffers -= cap(b.data)

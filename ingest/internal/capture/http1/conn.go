@@ -33,7 +33,9 @@ type half struct {
 	adrift   bool  // between messages or within one, it is not known which
 	left     int64 // of the body or chunk
 	headSize int
-	call     *flow.Call // whose head is being read or, for a reply, whose body is wanted
+	// awaitsConsent marks a request with "Expect" whose body has not begun.
+	awaitsConsent bool
+	call          *flow.Call // whose head is being read or, for a reply, whose body is wanted
 
 	line           flow.Buffer // the start of a line that spans packets
 	lineAt, lastAt flow.Mark   // its first packet and its latest
@@ -65,7 +67,12 @@ func (c *Conn) Data(from flow.Side, data []byte, at flow.Mark) {
 	if h.adrift && from == flow.Client && methodAt(data) > 0 {
 		c.conn.Release(&h.line)
 	}
+	// A client that was refused may leave the body out (RFC 9110, section 10.1.1).
+	if h.awaitsConsent && c.first == len(c.waiting) && methodAt(data) > 0 {
+		h.state = startLine
+	}
 	for len(data) > 0 {
+		h.awaitsConsent = false
 		switch h.state {
 		case ignored:
 			return
@@ -186,9 +193,8 @@ func (c *Conn) Gap(from flow.Side, gap flow.Gap) {
 	case h.state == tunnelled:
 		c.tunnel.Gap(from, gap)
 	case (h.state == body || h.state == chunkData) && gap.Size != flow.UnknownSize && gap.Size <= h.left:
-		if from == flow.Client {
-			c.conn.Lose(gap.Reason, gap.At, nil)
-		} else {
+		c.conn.LoseFrom(from, gap.Reason, gap.At, nil)
+		if h.awaitsConsent = false; from == flow.Server {
 			c.finishReply()
 		}
 		c.passBody(h, gap.Size)
@@ -210,7 +216,7 @@ func (c *Conn) goAdrift(from flow.Side, reason coverage.Reason, at flow.Mark, un
 		c.conn.LoseFrom(from, reason, at, h.line.Bytes())
 	}
 	c.conn.Release(&h.line)
-	h.state, h.adrift = startLine, true
+	h.state, h.adrift, h.awaitsConsent = startLine, true, false
 	if from == flow.Client {
 		c.conn.Search(unread, at)
 		c.replyOwed = true

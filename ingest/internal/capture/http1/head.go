@@ -42,6 +42,10 @@ func (c *Conn) startReply(line []byte, at flow.Mark) {
 	case code == 0:
 		c.goAdrift(flow.Server, coverage.Malformed, at, nil)
 	case c.first == len(c.waiting):
+		// A second answer in the midst of an upload shows that its length hid requests.
+		if client := c.halves[flow.Client].state; client >= body && client <= trailers && !h.adrift && code < http.StatusBadRequest {
+			c.goAdrift(flow.Client, coverage.Malformed, at, nil)
+		}
 		// Without the request's method, not even the length of the reply is known.
 		h.adrift, c.replyOwed = true, false
 	default:
@@ -99,6 +103,7 @@ func (c *Conn) endRequestHead(at flow.Mark) {
 		c.tunnel, c.tunnelUsed, h.state = c.openTunnel(), false, tunnelled
 	} else {
 		c.startBody(flow.Client, length, at)
+		h.awaitsConsent = h.state != startLine && header(call.Headers, "expect") != nil
 	}
 	if c.unpaired || c.replyOwed || !c.conn.Hold(call) {
 		c.conn.Lose(coverage.LostReply, at, nil)

@@ -131,9 +131,8 @@ func (c *Conn) Gap(from flow.Side, gap flow.Gap) {
 		c.goAdrift(from, gap.Reason, gap.At)
 		return
 	}
-	if from == flow.Client {
-		c.conn.Lose(gap.Reason, gap.At, nil)
-	} else if h.frame.kind == dataFrame {
+	c.conn.LoseFrom(from, gap.Reason, gap.At, nil)
+	if from == flow.Server && h.frame.kind == dataFrame {
 		c.finish(h.frame.stream)
 	}
 	c.pass(from, int(gap.Size))

@@ -81,6 +81,10 @@ func (c *Conn) openBlock(from flow.Side) {
 	case from == flow.Server:
 		call := c.streams[f.stream]
 		h.block.answer = call != nil && call.Status == 0
+		// An answer to no request shows that one was hidden. After an upgrade, stream 1 was asked in HTTP/1.
+		if f.stream%2 == 1 && f.stream > max(c.lastStream, 1) && !c.halves[flow.Client].lost {
+			c.conn.Lose(coverage.Malformed, h.at, nil)
+		}
 	case f.stream > c.lastStream:
 		c.lastStream, h.block.call = f.stream, c.conn.Begin(h.at)
 	}

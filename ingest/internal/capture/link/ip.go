@@ -45,6 +45,7 @@ func (d *Decoder) decodeIPv4(data []byte) Kind {
 		return Other // its first fragment stands for it
 	}
 	d.Segment.Fragment = d.Segment.Fragment || d.ipv4.Flags&layers.IPv4MoreFragments != 0
+	d.Segment.HopLimit = d.ipv4.TTL
 	payload := d.trim(data, int(binary.BigEndian.Uint16(data[2:])))[len(d.ipv4.Contents):]
 	return d.decodeTransport(d.ipv4.Protocol, netip.AddrFrom4([4]byte(d.ipv4.SrcIP)), netip.AddrFrom4([4]byte(d.ipv4.DstIP)), payload)
 }
@@ -55,6 +56,7 @@ func (d *Decoder) decodeIPv6(data []byte) Kind {
 	if len(data) < headerSize {
 		return Damaged
 	}
+	d.Segment.HopLimit = data[7]
 	next, payload := layers.IPProtocol(data[6]), d.trim(data[headerSize:], int(binary.BigEndian.Uint16(data[4:])))
 	for {
 		size := 8
@@ -106,7 +108,7 @@ func (d *Decoder) decodeTCP(src, dst netip.Addr, data []byte) Kind {
 	}
 	s.Src, s.Dst = netip.AddrPortFrom(src, uint16(t.SrcPort)), netip.AddrPortFrom(dst, uint16(t.DstPort))
 	s.Seq, s.Ack, s.SYN, s.ACK, s.FIN, s.RST = t.Seq, t.Ack, t.SYN, t.ACK, t.FIN, t.RST
-	s.Payload = data[min(size, len(data)):]
+	s.Payload, s.HasOptions = data[min(size, len(data)):], size > fixedSize
 	s.Cut = len(data) + d.cut - size - len(s.Payload)
 	return TCP
 }

@@ -50,7 +50,9 @@ type Segment struct {
 	Seq, Ack           uint32
 	SYN, ACK, FIN, RST bool
 	Payload            []byte
-	Cut                int  // bytes of payload that the snap length left out
+	Cut                int // bytes of payload that the snap length left out
+	HopLimit           uint8
+	HasOptions         bool // in the TCP header
 	Fragment           bool // the payload goes on in further IP fragments
 }
 
@@ -97,7 +99,9 @@ func (d *Decoder) decodeCooked(frame []byte, typeAt, size int) Kind {
 	if len(frame) < size {
 		return Damaged
 	}
-	return d.decodeType(layers.EthernetType(binary.BigEndian.Uint16(frame[typeAt:])), frame[size:])
+	kind := d.decodeType(layers.EthernetType(binary.BigEndian.Uint16(frame[typeAt:])), frame[size:])
+	d.Segment.VLAN = 0 // capturing on every interface shows a packet both with its tag and without
+	return kind
 }
 
 func (d *Decoder) decodeEthernet(frame []byte) Kind {

@@ -33,7 +33,11 @@ type Assembler struct {
 	Open func(Ends) flow.Stream
 	// Evicted is called when a connection in use is closed to make room.
 	Evicted func(last flow.Mark)
+	// Forwarded is called when a connection is passed over as the copy of another.
+	Forwarded func(flow.Mark)
 
+	openings    map[uint32]*connection // by the number of their SYN
+	latest      *connection            // spares most packets the look-up
 	connections map[key]*connection
 	open, ended list.List // of *connection, the least recently active first
 	held        int       // bytes in segments that wait
@@ -46,7 +50,13 @@ func (a *Assembler) Add(segment *link.Segment, at flow.Mark) {
 	if src, dst := segment.Src, segment.Dst; src.Port() < dst.Port() || src.Port() == dst.Port() && src.Addr().Less(dst.Addr()) {
 		id.ends, from = [2]netip.AddrPort{dst, src}, 1
 	}
-	c := a.connections[id]
+	c := a.latest
+	if c == nil || c.key != id {
+		c = a.connections[id]
+	}
+	if c == nil && segment.SYN && segment.ACK {
+		c = a.answeredAcrossVLANs(id, segment)
+	}
 	if c != nil && !c.owns(from, segment, at) {
 		if !segment.SYN && size(segment) <= 1 || segment.RST {
 			return // a straggler of an earlier connection
@@ -61,6 +71,7 @@ func (a *Assembler) Add(segment *link.Segment, at flow.Mark) {
 		c = a.create(id, at)
 	}
 	c.add(from, segment, at)
+	a.latest = c
 	a.touch(c)
 	if a.held > coverage.MaxHeld {
 		a.relieve()
@@ -69,7 +80,7 @@ func (a *Assembler) Add(segment *link.Segment, at flow.Mark) {
 
 func (a *Assembler) create(id key, at flow.Mark) *connection {
 	if a.connections == nil {
-		a.connections = map[key]*connection{}
+		a.connections, a.openings = map[key]*connection{}, map[uint32]*connection{}
 	}
 	if a.open.Len() >= coverage.MaxConnections {
 		idle := a.open.Front().Value.(*connection)
@@ -101,6 +112,11 @@ func (a *Assembler) remove(c *connection) {
 	c.close()
 	c.queue.Remove(c.place)
 	delete(a.connections, c.key)
+	if c.alias != nil {
+		delete(a.connections, *c.alias)
+	}
+	a.forgetOpening(c)
+	a.latest = nil
 }
 
 // relieve gives up on the oldest holes until half of the room is free. No timer

@@ -2,6 +2,7 @@ package tcp
 
 import (
 	"bytes"
+	"cmp"
 	"container/heap"
 	"container/list"
 
@@ -13,6 +14,7 @@ import (
 // Bounds, in microseconds, on what one connection does.
 const (
 	maxClockSlip       = 1e6   // its time going back, from one file to the next
+	maxStraySYN        = 1e6   // silence before it repeats its SYN, once it has carried data
 	maxRepeatInNewFile = 3e6   // silence before it repeats data, from one file to the next
 	maxRepeat          = 300e6 // the same within a file: well over TCP's longest timeout
 )
@@ -23,11 +25,13 @@ type connection struct {
 	queue     *list.List
 	place     *list.Element
 
-	halves  [2]half // by index into key.ends
-	client  int
-	synTime int64
-	last    flow.Mark // of the latest data
-	stream  flow.Stream
+	halves [2]half // by index into key.ends
+	client int
+	syn    opening
+	alias  *key      // under which the server's packets come, if that is another
+	last   flow.Mark // of the latest data
+	newest int64     // the highest time of any data
+	stream flow.Stream
 
 	carried, reset, closed bool
 }
@@ -54,7 +58,9 @@ func (c *connection) owns(from int, segment *link.Segment, at flow.Mark) bool {
 	start := h.position(segment.Seq)
 	switch {
 	case segment.SYN && h.first != 0:
-		again := c.carried && !segment.ACK && (newFile || longAgo || c.ended() && at.Time != c.synTime)
+		// Generated and replayed captures open connection after connection with the same number.
+		over := (c.closed || c.reset) && at.Time >= c.newest && at.Time != c.syn.time
+		again := c.carried && !segment.ACK && (newFile || longAgo || over || at.Time-c.newest >= maxStraySYN)
 		return start+1 == h.first && !again
 	case segment.SYN:
 		// It was overtaken by data, or is the answer to our SYN.
@@ -93,7 +99,7 @@ func (c *connection) add(from int, segment *link.Segment, at flow.Mark) {
 		h.fin = p.end
 	}
 	if p.end > p.start {
-		c.last, c.carried = at, true
+		c.last, c.newest, c.carried = at, max(c.newest, at.Time), true
 		c.accept(from, &p)
 	}
 	c.drain()
@@ -106,12 +112,12 @@ func (c *connection) noteSYN(from int, first int64, segment *link.Segment, at fl
 	c.halves[from].anchor(first)
 	client := from
 	if segment.ACK {
-		client ^= 1
+		client, c.syn.time = client^1, cmp.Or(c.syn.time, at.Time)
 		if h := &c.halves[client]; segment.Ack != 0 {
 			h.anchor(h.position(segment.Ack))
 		}
 	} else {
-		c.synTime = at.Time
+		c.assembler.noteOpening(c, segment, at)
 	}
 	if c.stream == nil {
 		c.client = client

@@ -35,7 +35,7 @@ func (c *connection) deliverHeld(from int) {
 func (c *connection) deliver(from int, p *piece) {
 	h := &c.halves[from]
 	if seen := h.next - p.start; seen < int64(len(p.data)) {
-		h.next = p.start + int64(len(p.data))
+		h.next, h.begun = p.start+int64(len(p.data)), true
 		c.opened().Data(flow.Side(from^c.client), p.data[seen:], p.at)
 	}
 	c.skip(from, p.end, p.cutBy, p.at)
@@ -47,11 +47,17 @@ func (c *connection) skip(from int, position int64, reason coverage.Reason, at f
 	if position <= h.next {
 		return
 	}
-	if reason == coverage.Overdue && position <= h.acked {
+	switch {
+	case h.first == 0 && !h.begun && position == h.next+1:
+		h.next++ // the first packet seen was a keep-alive probe, which stands one byte before the stream
+		return
+	case reason == coverage.Overdue && position <= h.acked:
 		reason = coverage.Missing // they arrived, so no repeat was to come
+	case reason == coverage.Missing && h.acked <= h.next && c.halves[from^1].spoke:
+		reason = coverage.Undelivered
 	}
 	gap := flow.Gap{Size: position - h.next, Reason: reason, At: at}
-	h.next = position
+	h.next, h.begun = position, true
 	c.opened().Gap(flow.Side(from^c.client), gap)
 }
 
@@ -76,8 +82,7 @@ func (c *connection) giveUp(clock int64, reason coverage.Reason) {
 	if !c.waitsSince(clock) {
 		return
 	}
-	c.halves[0].settle()
-	c.halves[1].settle()
+	c.halves[0].anchored, c.halves[1].anchored = true, true // no handshake is to come
 	for c.drain(); c.waitsSince(clock); c.drain() {
 		from := c.earlier()
 		p := c.halves[from].held[0]

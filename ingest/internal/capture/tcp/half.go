@@ -24,6 +24,7 @@ type half struct {
 
 	anchored bool // next is settled
 	spoke    bool // a packet of this side was seen
+	begun    bool // something was delivered
 	held     pieces
 }
 
@@ -67,15 +68,6 @@ func (h *half) noteAck(ack uint32) int64 {
 	}
 	h.sent, h.acked = max(h.sent, position), max(h.acked, position)
 	return position
-}
-
-// settle stops waiting for a handshake, or for bytes before the lowest seen.
-func (h *half) settle() {
-	// A keep-alive probe stands one byte before the stream.
-	if !h.anchored && len(h.held) > 0 && h.held[0].start == h.next+1 {
-		h.next++
-	}
-	h.anchored = true
 }
 
 // dataBefore returns where the data that lies before position ends. A FIN takes a number too.
