@@ -83,7 +83,7 @@ Exit status: 0 pass, 1 fail, 2 not proven or bad usage.`,
 	root.SetFlagErrorFunc(explainFlagError)
 	s := newSettings()
 	root.AddCommand(checkCommand(s), whatifCommand(s), calibrateCommand(s), convertCommand(s), reportCommand(s),
-		explainCommand(), versionCommand(), manCommand())
+		proxyCommand(s), explainCommand(), versionCommand(), manCommand())
 	return root
 }
 

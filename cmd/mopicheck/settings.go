@@ -34,12 +34,13 @@ type settings struct {
 	redactKey   string
 
 	changes analyzer.Changes
+	proxy   proxySettings
 
 	// These come from the config file alone.
 	users     map[string]string
 	overrides []override
 
-	policyFlags, scopeFlags, readingFlags, gateFlags, reportFlags, displayFlags, changeFlags, configFlags group
+	policyFlags, scopeFlags, readingFlags, gateFlags, reportFlags, displayFlags, changeFlags, proxyFlags, configFlags group
 }
 
 func newSettings() *settings {
@@ -51,6 +52,7 @@ func newSettings() *settings {
 	s.reportFlags = group{"Reports", s.reportOptions()}
 	s.displayFlags = group{"Detail", s.displayOptions()}
 	s.changeFlags = group{"Fixes", s.changeOptions()}
+	s.proxyFlags = group{"Proxy", s.proxy.options()}
 	s.configFlags = group{"Config", []*option{
 		{name: "config", placeholder: "FILE", set: into(&s.configPath, parseText), unreported: true, usage: "the config file (default: the nearest " + configName + " from here upward)"},
 		{name: "no-config", set: into(&s.noConfig, parseSwitch), usage: "read no config file"},
@@ -61,7 +63,7 @@ func newSettings() *settings {
 // options returns every setting that a config file can hold.
 func (s *settings) options() []*option {
 	var all []*option
-	for _, g := range []group{s.policyFlags, s.scopeFlags, s.readingFlags, s.gateFlags, s.reportFlags, s.displayFlags, s.changeFlags} {
+	for _, g := range []group{s.policyFlags, s.scopeFlags, s.readingFlags, s.gateFlags, s.reportFlags, s.displayFlags, s.changeFlags, s.proxyFlags} {
 		all = append(all, g.options...)
 	}
 	return all

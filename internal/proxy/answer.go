@@ -1,0 +1,60 @@
+package proxy
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+)
+
+// jsonObject is a body whose member names come from the policy.
+type jsonObject map[string]any
+
+// set takes a dot for a step into a member, as ingest does. Without a name it does nothing.
+func (o jsonObject) set(path string, value any) {
+	name, rest, nested := strings.Cut(path, ".")
+	if nested {
+		inner, found := o[name].(jsonObject)
+		if !found {
+			inner = jsonObject{}
+		}
+		inner.set(rest, value)
+		value = inner
+	}
+	if name != "" {
+		o[name] = value
+	}
+}
+
+func (o jsonObject) encode() []byte {
+	text, _ := json.Marshal(o) // it holds only strings and integers
+	return text
+}
+
+// throttle answers a call over the threshold as the vendor would.
+func (p *Proxy) throttle(w http.ResponseWriter, c *call, verdict *Verdict) {
+	c.remark = "over the threshold, and answered by the proxy"
+	if verdict.Status == http.StatusNotModified {
+		p.answer(w, c, verdict.Status, nil)
+		return
+	}
+	reply := &p.Judging.Policy.ThrottledReply
+	body := jsonObject{"message": fmt.Sprintf("This call was repeated too often (mopicheck proxy). Retry in %d s.", verdict.RetryAfter)}
+	body.set(reply.CodeField, reply.Code)
+	body.set(reply.RetryField, verdict.RetryAfter)
+	w.Header().Set("Retry-After", strconv.Itoa(verdict.RetryAfter))
+	p.answer(w, c, verdict.Status, body)
+}
+
+// answer gives a call a reply of the proxy's own.
+func (p *Proxy) answer(w http.ResponseWriter, c *call, status int, body jsonObject) {
+	if body != nil {
+		w.Header().Set("Content-Type", "application/json")
+		c.request.Body = body.encode()
+	}
+	p.masker.setReply(c, status, w.Header())
+	p.record(c)
+	w.WriteHeader(status)
+	_, _ = w.Write(c.request.Body) // the call counts, whether or not the client is still there
+}

@@ -1,0 +1,198 @@
+// Package proxy is a reverse proxy to one upstream that decides calls as they
+// come, by the code that replays recordings, and records them.
+package proxy
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mopicheck/mopicheck/analyzer"
+	"github.com/mopicheck/mopicheck/ingest/event"
+	"github.com/mopicheck/mopicheck/rules"
+)
+
+const (
+	// DefaultTimeout is how long a call may go without progress.
+	DefaultTimeout = time.Minute
+	// closingTime is how long open calls get to finish when the proxy stops.
+	closingTime    = 2 * time.Second
+	maxHeaderBytes = 64 << 10
+	maxHeaders     = 1000
+)
+
+// Config says what a proxy does. Several goroutines call its functions.
+type Config struct {
+	Upstream *url.URL
+	Roots    *x509.CertPool // the system's if nil
+	Timeout  time.Duration
+	Enforce  bool
+
+	Spec    *event.Spec // the upstream is in scope whatever its hosts are
+	Judging *analyzer.Options
+	Store   *event.Store // takes every call in scope
+	Now     func() time.Time
+
+	Recording File   // takes a HAR, unless it is nil
+	Name      string // the recording's path
+	Version   string // of this program, for the recording
+
+	OverThreshold func(*Verdict)
+	Warn          func(text string) // what went wrong, without credentials
+}
+
+// Proxy serves one run.
+type Proxy struct {
+	Config
+	upstream  upstream
+	masker    masker
+	judge     judge
+	journal   journal
+	transport *http.Transport
+	via       string // marks the calls that this proxy has forwarded
+	// serving is held for reading by each open call.
+	serving sync.RWMutex
+}
+
+var silent = log.New(io.Discard, "", 0)
+
+// New returns a proxy, and starts its recording.
+func New(config Config) (_ *Proxy, err error) {
+	spec := *config.Spec
+	spec.Hosts = append(slices.Clip(spec.Hosts), strings.TrimSuffix(strings.ToLower(config.Upstream.Hostname()), "."))
+	// A period is for reading old recordings, and must not switch the limiter off.
+	spec.Since, spec.Until = time.Time{}, time.Time{}
+	name := cmp.Or(config.Name, "(proxy)")
+	p := &Proxy{
+		Config: config, upstream: newUpstream(config.Upstream, spec.BasePaths), masker: newMasker(&spec, config.Judging.Policy),
+		judge: judge{
+			options: config.Judging, clock: clock{config.Now, config.Now()},
+			events: newConverter(&spec, name, nil), limiters: map[rules.Key]*rules.Limiter{},
+		},
+		journal:   journal{spec: &spec, events: newConverter(&spec, name, config.Store), input: event.Input{Path: name, Format: "proxy", Warnings: []string{}}},
+		transport: newTransport(config.Roots), via: "1.1 mopicheck-" + rand.Text()[:10],
+	}
+	if config.Recording != nil {
+		p.journal.line, p.journal.input.Format = 1, "har"
+		p.journal.har, err = newHARWriter(config.Recording, config.Version)
+	}
+	return p, err
+}
+
+// Target spells the upstream without its secrets.
+func (p *Proxy) Target() string {
+	return p.upstream.origin() + p.Spec.MaskTarget(p.upstream.mount+p.upstream.within)
+}
+
+// NeedsHost reports whether a reader of the recording must be told that the upstream is in scope.
+func (p *Proxy) NeedsHost() bool {
+	probe := event.Request{Target: []byte(p.upstream.origin() + p.Spec.BasePaths[0] + "/")}
+	return !newConverter(p.Spec, "", nil).InScope(&probe)
+}
+
+// Serve answers calls until ctx ends, and returns the account of them. Every
+// call that was decided is then in the store and the recording.
+func (p *Proxy) Serve(ctx context.Context, listener net.Listener) (event.Input, error) {
+	calls, cutOff := context.WithCancel(context.Background())
+	server := &http.Server{
+		Handler: http.HandlerFunc(p.serve), BaseContext: func(net.Listener) context.Context { return calls }, ErrorLog: silent,
+		ReadHeaderTimeout: p.Timeout, IdleTimeout: 10 * time.Minute, MaxHeaderBytes: maxHeaderBytes,
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	var err error
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+	}
+	closing, cancel := context.WithTimeout(context.Background(), closingTime)
+	defer cancel()
+	_ = server.Shutdown(closing) // calls that outlast it are cut off, and recorded as that
+	cutOff()
+	_ = server.Close()
+	p.serving.Lock() // never released, so that no later call is taken
+	p.transport.CloseIdleConnections()
+	input, storeErr := p.journal.account()
+	return input, errors.Join(err, storeErr)
+}
+
+func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
+	if !p.serving.TryRLock() {
+		panic(http.ErrAbortHandler)
+	}
+	defer p.serving.RUnlock()
+	if status, cause := p.refusal(r); status != 0 {
+		p.warnOnce("refused a request: " + cause)
+		w.Header().Set("Connection", "close")
+		http.Error(w, "mopicheck proxy: "+cause, status)
+		return
+	}
+	c := p.masker.newCall(r, &p.upstream)
+	verdict := p.judge.decide(c)
+	defer p.record(c)
+	if verdict != nil {
+		p.OverThreshold(verdict)
+	}
+	if verdict != nil && p.Enforce {
+		p.throttle(w, c, verdict)
+	} else {
+		p.forward(w, r, c)
+	}
+}
+
+// refusal says why a request is neither forwarded nor counted, or returns 0.
+func (p *Proxy) refusal(r *http.Request) (status int, cause string) {
+	const notForward = "this is no forward proxy; make its address the client's base URL, and not HTTP_PROXY or HTTPS_PROXY"
+	headers := 0
+	for _, values := range r.Header {
+		headers += len(values)
+	}
+	switch {
+	case strings.EqualFold(r.Method, http.MethodConnect):
+		return http.StatusMethodNotAllowed, notForward
+	case r.URL.IsAbs() && !p.upstream.serves(r.URL) && r.URL.Host != localAddress(r):
+		// Passing it on would hand the upstream another server's credentials.
+		return http.StatusMisdirectedRequest, notForward
+	case r.URL.Path == "*":
+		return http.StatusBadRequest, "the request names no path; the proxy speaks HTTP/1.1"
+	case headers > maxHeaders:
+		return http.StatusRequestHeaderFieldsTooLarge, fmt.Sprintf("it is over the limit of %d headers", maxHeaders)
+	case slices.ContainsFunc(r.Header["Via"], func(hops string) bool { return strings.Contains(hops, p.via) }):
+		return http.StatusLoopDetected, "the upstream leads back to the proxy; give --upstream and --listen different addresses"
+	}
+	return 0, ""
+}
+
+func localAddress(r *http.Request) string {
+	return r.Context().Value(http.LocalAddrContextKey).(net.Addr).String()
+}
+
+// record ends a call, unless that is done.
+func (p *Proxy) record(c *call) {
+	if c.recorded {
+		return
+	}
+	c.recorded = true
+	c.request.Duration = time.Duration(max(p.judge.clock.micros()-c.request.Time, 0)) * time.Microsecond
+	if err := p.journal.add(c); err != nil {
+		p.Warn(err.Error())
+	}
+}
+
+func (p *Proxy) warnOnce(text string) {
+	if p.journal.warn(text) {
+		p.Warn(text)
+	}
+}
