@@ -142,7 +142,7 @@ func TestLimitsAndDamage(t *testing.T) {
 		first + "- " + strings.Repeat("[", 20_000):                         "line 5: the YAML is nested deeper than the limit of 500",
 		first + "- [" + strings.Repeat("a,", maxValues) + "]":              "line 5: an interaction is over the limit of 1000000 values",
 		first + "- a: *s3cret\n- b: 1\n":                                   "line 5: the YAML that starts here is malformed",
-		first + "- request: {uri: /api/rest/v6}\n  response: {code: 200}":  "the request has no method",
+		first + "- request: {uri: /api/rest/v6}\n  response: {code: 200}":  "the request has no valid method",
 		firstNock + ",\n[" + strings.Repeat("1,", maxValues) + "1]]":       "line 3: an interaction is over the limit of 1000000 values",
 		firstNock + ",\n" + strings.Repeat("[", 600):                       "line 3: the JSON is nested deeper",
 		firstNock + "]\n{}": "line 3: this is no cassette",

@@ -53,6 +53,7 @@ func read(in *source.Input) error {
 
 func (r *reader) add(line int64, c *call, raw []byte) {
 	request := &c.request
+	request.Method, request.Target = bytes.TrimSpace(request.Method), bytes.TrimSpace(request.Target)
 	if cause := document.Defect(request); cause != "" {
 		r.skipper.Skip(line, cause, request.Target, raw)
 		return

@@ -1,4 +1,5 @@
-// Package document holds what the readers of HAR files, flow files and cassettes share.
+// Package document holds what the readers of HAR files, flow files and cassettes share,
+// and the little that the readers of logs have in common with them.
 package document
 
 import (

@@ -9,20 +9,39 @@ import (
 	"github.com/mopicheck/mopicheck/ingest/event"
 )
 
-// maxHeaders is the most headers of one request or reply.
-const maxHeaders = 10_000
+// The most headers of one request or reply, and their most bytes.
+const maxHeaders, maxHeaderBytes = 10_000, 1 << 20
 
 // Defect says why a request is of no use, or returns "".
 func Defect(r *event.Request) string {
 	switch {
 	case len(r.Target) == 0:
 		return "the request has no URL"
-	case len(r.Method) == 0:
-		return "the request has no method"
+	case !IsMethod(r.Method):
+		return "the request has no valid method"
 	case max(len(r.Headers), len(r.ReplyHeaders)) > maxHeaders:
 		return fmt.Sprintf("the entry is over the limit of %d headers", maxHeaders)
+	case max(size(r.Headers), size(r.ReplyHeaders)) > maxHeaderBytes:
+		return fmt.Sprintf("the entry is over the limit of %d MiB of headers", maxHeaderBytes>>20)
 	}
 	return ""
+}
+
+// IsMethod reports whether word can be a method. Any other would pass for one that is not GET.
+func IsMethod(word []byte) bool {
+	for i, c := range word {
+		if (c|0x20)-'a' >= 26 && (i == 0 || c != '-' && c != '_') {
+			return false
+		}
+	}
+	return len(word) > 0
+}
+
+func size(headers []event.Header) (total int) {
+	for _, header := range headers {
+		total += len(header.Name) + len(header.Value)
+	}
+	return total
 }
 
 // AppendHeader appends a header, unless it has no name or the list is already a [Defect].

@@ -15,7 +15,7 @@ import (
 )
 
 // maxUndecided is the most calls that wait in memory for the file to show its order of day and month.
-const maxUndecided = 1_000_000
+const maxUndecided = 500_000
 
 // dates settles the order of day and month from a whole file. Calls on dates
 // such as 03/04/2026 wait for its end, because a stream cannot be read twice.
@@ -24,7 +24,7 @@ type dates struct {
 	dayFirst, monthFirst atomic.Bool // a date was seen that allows only this order
 
 	mu        sync.Mutex
-	held      []heldRequest
+	held      []*heldRequest
 	undecided int
 	firstLine int64
 }
@@ -63,7 +63,7 @@ func (d *dates) hold(builder *event.Builder, q *event.Request, ifMonthFirst int6
 		d.firstLine = q.Line
 	}
 	if d.undecided <= maxUndecided {
-		d.held = append(d.held, heldRequest{cloneRequest(q), ifMonthFirst})
+		d.held = append(d.held, &heldRequest{cloneRequest(q), ifMonthFirst})
 	}
 }
 
@@ -100,7 +100,7 @@ func (d *dates) release(in *source.Input) *source.Problem {
 	case d.undecided > maxUndecided:
 		problem.Cause = fmt.Sprintf("more than the limit of %d calls have dates whose day and month cannot be told apart on their own", maxUndecided)
 	default:
-		slices.SortFunc(d.held, func(a, b heldRequest) int { return cmp.Compare(a.Line, b.Line) })
+		slices.SortFunc(d.held, func(a, b *heldRequest) int { return cmp.Compare(a.Line, b.Line) })
 		builder := in.NewBuilder()
 		for i := range d.held {
 			if monthFirst {

@@ -11,13 +11,14 @@ type File struct {
 	Names
 	in                      *source.Input
 	tokenHeader, userHeader []byte
+	basePath                []byte // the start that the API's share
 	adders                  []*Adder
 	dates                   dates
 }
 
 // NewFile starts on a log. Close must end it.
 func NewFile(in *source.Input) *File {
-	f := &File{Names: NewNames(in.Spec, in.Options.Fields), in: in, userHeader: []byte(in.Spec.UserHeader)}
+	f := &File{Names: NewNames(in.Spec, in.Options.Fields), in: in, userHeader: []byte(in.Spec.UserHeader), basePath: sharedStart(in.Spec.BasePaths)}
 	if len(in.Spec.TokenHeaders) > 0 {
 		f.tokenHeader = []byte(in.Spec.TokenHeaders[0])
 	}

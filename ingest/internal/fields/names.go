@@ -96,10 +96,12 @@ func (n Names) usualMeanings(name string) []Field {
 	case name == "_time", name == "@version", strings.HasPrefix(name, "result."):
 		writer = []Field{{role: roleNone, marks: markShipper}}
 	}
-	for more := true; more; name, more = unwrap(name) {
+	const mostWrappers = 8
+	for more, depth := true, 0; more && depth <= mostWrappers; depth++ {
 		if meanings := n.plainMeanings(name); len(meanings) > 0 {
 			return append(writer, meanings...)
 		}
+		name, more = unwrap(name)
 	}
 	return nil
 }

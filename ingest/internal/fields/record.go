@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/mopicheck/mopicheck/ingest/event"
+	"github.com/mopicheck/mopicheck/ingest/internal/document"
 )
 
 type entry struct {
@@ -126,12 +127,12 @@ func (r *Record) Writer() string {
 func (r *Record) IsRequest() bool {
 	if !r.split {
 		r.split = true
-		r.method, r.path = r.value(roleMethod), r.value(roleTarget)
+		r.method, r.path = bytes.TrimSpace(r.value(roleMethod)), bytes.TrimSpace(r.value(roleTarget))
 		if r.path != nil && (r.values[roleTarget].field.traits&requestLine != 0 || r.path[0] < 'a' && r.path[0] != '/') {
 			r.splitRequestLine()
 		}
 		r.findTunnel()
-		if r.has(roleMethod.mark()) && !isMethod(r.method) || !isTarget(r.path, r.method) {
+		if r.has(roleMethod.mark()) && !document.IsMethod(r.method) || !isTarget(r.path, r.method) {
 			r.path = nil
 		}
 	}
@@ -158,7 +159,7 @@ func (r *Record) IsPlainRequest() bool {
 func (r *Record) splitRequestLine() {
 	line := r.path
 	space := bytes.IndexByte(line, ' ')
-	if space < 0 || !isMethod(line[:space]) {
+	if space < 0 || !document.IsMethod(line[:space]) {
 		return
 	}
 	r.marks |= roleMethod.mark()
@@ -170,15 +171,6 @@ func (r *Record) splitRequestLine() {
 		}
 	}
 	r.path = bytes.Trim(line, " ") // nginx serves a request with more spaces than one
-}
-
-func isMethod(word []byte) bool {
-	for i, c := range word {
-		if (c|0x20)-'a' >= 26 && (i == 0 || c != '-' && c != '_') {
-			return false
-		}
-	}
-	return len(word) > 0
 }
 
 // isTarget accepts the four forms of RFC 9112, section 3.2, and a bare word after a method.

@@ -9,7 +9,7 @@ import (
 // AddNamed is Add for a record whose URL was picked by the name of its field,
 // and so may be the wrong one. text is all of the record.
 func (a *Adder) AddNamed(r *Record, line int64, text []byte) (cause string) {
-	if r.IsRequest() && !a.holdsBasePath(r.path) && a.holdsBasePath(text) && bytes.IndexByte(r.path, '%') < 0 {
+	if base := a.file.basePath; r.IsRequest() && !bytes.Contains(r.path, base) && bytes.Contains(text, base) && bytes.IndexByte(r.path, '%') < 0 {
 		if r.method == nil { // a log shipper's "path" is that of the file that it read
 			return "it has no method, and the API's path is not in its URL field"
 		}
@@ -18,13 +18,17 @@ func (a *Adder) AddNamed(r *Record, line int64, text []byte) (cause string) {
 	return a.Add(r, line)
 }
 
-func (a *Adder) holdsBasePath(text []byte) bool {
-	for _, base := range a.file.in.Spec.BasePaths {
-		if bytes.Contains(text, []byte(base)) {
-			return true
+// sharedStart returns what all of some paths start with, so that one search finds any of them.
+func sharedStart(paths []string) (start []byte) {
+	for i, path := range paths {
+		if i == 0 {
+			start = []byte(path)
+		}
+		for !bytes.HasPrefix([]byte(path), start) {
+			start = start[:len(start)-1]
 		}
 	}
-	return false
+	return start
 }
 
 // SkipRow counts a table's row as skipped. It shows only the cells that place the

@@ -49,9 +49,9 @@ func (e *entry) decodeRequest(s *jsonscan.Scanner) {
 	for name := range s.Members() {
 		switch string(name) {
 		case "method":
-			e.request.Method = s.Text()
+			e.request.Method = bytes.TrimSpace(s.Text())
 		case "url":
-			e.request.Target = s.Text()
+			e.request.Target = bytes.TrimSpace(s.Text())
 		case "headers":
 			e.request.Headers = appendHeaders(e.request.Headers, s)
 		}

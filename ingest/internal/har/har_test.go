@@ -100,7 +100,7 @@ func TestLooseEntries(t *testing.T) {
 		with("\"response\":{\"status\":\"(failed)\",\"statusText\":\"\xff\"}"),
 		at("2026-04-01T14:30:01+0530"),
 		at("2026-04-01T09:00:02.123456789"),
-		`{`+started+`,"request":{"method":"get","url":"\/api\/rest\/v6\/users","headers":[]}}`,
+		`{`+started+`,"request":{"method":" get ","url":"\/api\/rest\/v6\/users","headers":[]}}`,
 		`{`+started+`,"request":{"method":"GET","url":"/api/rest/v6/users","headers":{"Access-Token":"t"}}}`,
 	))
 	var got []string
@@ -122,13 +122,23 @@ func TestLooseEntries(t *testing.T) {
 	}
 }
 
-func TestEntriesThatDamageHasJoined(t *testing.T) {
+func TestDamageThatLeavesValidJSON(t *testing.T) {
 	for entry, want := range map[string]string{
+		strings.Replace(plain, "GET", "G\x01T", 1): "no valid method",
 		with(get): "the entry has two requests",
 		with(`"comment":"a` + strings.Repeat("\x00", 4096) + `b"`): "line 3: the JSON is malformed",
 	} {
 		if result := readText(t, archive("x", plain, entry)); result.InScope != 1 || !strings.Contains(documenttest.Gaps(result), want) {
 			t.Errorf("%d calls and gaps %v, want 1 and %q", result.InScope, result.Gaps, want)
+		}
+	}
+}
+
+func TestHeadersOverTheLimit(t *testing.T) {
+	for size, want := range map[int]string{1<<20 - 1: "", 1 << 20: "over the limit of 1 MiB of headers"} {
+		result := readText(t, archive("x", with(`"response":{"headers":[{"name":"a","value":"`+strings.Repeat("v", size)+`"}]}`)))
+		if gaps := documenttest.Gaps(result); !strings.Contains(gaps, want) || (result.InScope == 1) != (want == "") {
+			t.Errorf("%d bytes: %d calls, gaps %q", size, result.InScope, gaps)
 		}
 	}
 }

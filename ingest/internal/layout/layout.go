@@ -9,6 +9,9 @@ import (
 	"github.com/mopicheck/mopicheck/ingest/internal/fields"
 )
 
+// maxWords bounds a value that no quotes enclose, since every layout is tried after every word of a prefix.
+const maxWords = 64
+
 // kind is the shape of a variable's value.
 type kind uint8
 
@@ -55,7 +58,7 @@ func (l *Layout) match(line []byte, values [][]byte) (rest []byte, _ [][]byte, o
 		case s.enclosed:
 			end = enclosedEnd(line, s.until)
 		case s.kind == number:
-			for len(line) > 0 && line[0] == ' ' {
+			for padding := 0; padding < maxWords && len(line) > 0 && line[0] == ' '; padding++ {
 				line = line[1:]
 			}
 			end = numberEnd(line, s.until)
@@ -131,7 +134,7 @@ func (s *step) wordEnd(line []byte) int {
 		}
 		return end
 	}
-	for from, spaces := 0, s.spaces; ; {
+	for from, spaces, words := 0, s.spaces, 0; words < maxWords; words++ {
 		end := from + 1
 		if end >= len(line) || line[end] != ' ' || line[from] == ' ' { // "-" is the commonest value
 			if end = bytes.IndexByte(line[from:], ' '); end < 0 {
@@ -155,6 +158,7 @@ func (s *step) wordEnd(line []byte) int {
 		}
 		from = end + 1
 	}
+	return -1
 }
 
 func lineEnd(line []byte, until string) int {

@@ -2,6 +2,7 @@ package lines
 
 import (
 	"bytes"
+	"unicode/utf8"
 
 	"github.com/mopicheck/mopicheck/ingest/internal/source"
 )
@@ -10,29 +11,30 @@ import (
 // stretch of zeros or of random bytes. It would hide the calls that stood there
 // even from a search for the API's name.
 func findJunk(chunk Chunk) *source.Problem {
-	const around, mostControls = 128, 8
+	// Text has a stray control character at most, and random bytes have one in nine.
+	const controls, within = 5, 64
 	text := chunk.Rest
 	if chunk.Line == 0 { // a file rotated by truncation starts with NULs
 		text = bytes.TrimLeft(text, "\x00")
 	}
-	for at := 0; ; at++ {
-		next := bytes.IndexByte(text[at:], 0)
-		if next < 0 {
-			return nil
+	if bytes.IndexByte(text, 0) < 0 && utf8.Valid(text) {
+		return nil
+	}
+	var places [controls - 1]int // of the last ones, as a ring
+	seen := 0
+	for at, c := range text {
+		if c >= ' ' || c == '\t' || c == '\n' || c == '\r' || c == '\x1b' {
+			continue
 		}
-		at += next
-		controls := 0
-		for _, c := range text[max(at-around, 0):min(at+around, len(text))] {
-			if c < ' ' && c != '\t' && c != '\n' && c != '\r' && c != '\x1b' {
-				controls++
-			}
-		}
-		if controls > mostControls {
+		oldest := &places[seen%len(places)]
+		if seen >= len(places) && at-*oldest < within {
 			return &source.Problem{
-				Line:  chunk.Line + 1 + int64(bytes.Count(text[:at], []byte{'\n'})),
+				Line:  chunk.Line + 1 + int64(bytes.Count(text[:*oldest], []byte{'\n'})),
 				Cause: "the file is damaged: it has binary data in place of text",
 				Next:  "copy it again, or remove those bytes if no call is missing there",
 			}
 		}
+		*oldest, seen = at, seen+1
 	}
+	return nil
 }

@@ -52,7 +52,7 @@ func TestBinaryDataInPlaceOfLinesIsDamage(t *testing.T) {
 	zeros := strings.Repeat("\x00", 512)
 	for text, wantLine := range map[string]int64{
 		zeros + "a\nb\n": 0, "a\x00\nb\x1b[0m\n": 0,
-		"a\nb" + zeros + "c\nd\n": 2, "a\nb\n" + zeros: 3, "a\n\x01\x02k\x03\x04\xff\x00\x05\x06\x07\x10\nb\n": 2,
+		"a\nb" + zeros + "c\nd\n": 2, "a\nb\n" + zeros: 3, "a\n\x01\x02k\x03\x04\xff\x05\x06\x07\x10\nb\n": 2,
 	} {
 		got, err := readLengths(strings.NewReader(text))
 		var line int64

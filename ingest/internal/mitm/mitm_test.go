@@ -88,7 +88,7 @@ func TestGaps(t *testing.T) {
 		"no length":      {"no flow at all", 1, "line 2: the file is damaged"},
 		"too large":      {"999999999999:", 1, "limit of 256 MiB"},
 		"raw TCP":        {dict("type", text("tcp"), "client_conn", dict("sni", text(api))), 2, "line 2: a connection to the API was recorded as raw TCP"},
-		"no method":      {strings.Replace(plain, "method", "metXod", 1), 2, "the request has no method"},
+		"no method":      {strings.Replace(plain, "method", "metXod", 1), 2, "the request has no valid method"},
 		"no time":        {strings.Replace(plain, "_start", "_stXrt", 1), 3, "no usable time"},
 	} {
 		result := readText(t, plain, test.middle, plain)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mopicheck/mopicheck/ingest/internal/fields"
 	"github.com/mopicheck/mopicheck/ingest/internal/lines"
+	"github.com/mopicheck/mopicheck/ingest/internal/source"
 )
 
 type parser struct {
@@ -41,6 +42,8 @@ func (p *parser) Parse(chunk lines.Chunk) {
 		if line[0] == '#' {
 			if names, ok := columnNames(line); ok {
 				p.use(names)
+			} else if len(line) > maxDirective {
+				p.log.in.Gap(source.Problem{Line: chunk.Line, Cause: fmt.Sprintf("a directive is longer than the limit of %d KiB", maxDirective>>10), Next: "shorten or remove it"})
 			}
 			if chunk.Open && !bytes.HasPrefix(line, []byte("#close")) {
 				p.log.in.Gap(lines.CutOff(chunk.Line))

@@ -23,10 +23,13 @@ const cloudFrontColumns = "date time x-edge-location sc-bytes c-ip cs-method cs(
 
 var cloudFrontLine = regexp.MustCompile(`^\d{4}-\d\d-\d\d\t\d\d:\d\d:\d\d\t(?:[^\t]*\t){4}\w+\.cloudfront\.net\t`)
 
+// maxDirective is the longest #Fields line.
+const maxDirective = 64 << 10
+
 // columnNames returns what follows a #Fields directive.
 func columnNames(line []byte) (string, bool) {
 	const directive = "#fields"
-	if len(line) <= len(directive) || !bytes.EqualFold(line[:len(directive)], []byte(directive)) {
+	if len(line) <= len(directive) || len(line) > maxDirective || !bytes.EqualFold(line[:len(directive)], []byte(directive)) {
 		return "", false
 	}
 	return strings.TrimPrefix(string(line[len(directive):]), ":"), true

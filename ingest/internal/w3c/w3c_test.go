@@ -55,6 +55,10 @@ var cases = []logtest.Case{
 		Want: "w3c\n2" + users + "\nskipped 3: it runs on into another log line\ngap 3: 1 skipped record(s) mention the API",
 	},
 	{
+		Name: "a directive over the limit", Text: first + row + "#Fields: " + strings.Repeat("a ", maxDirective/2) + "\n",
+		Want: "w3c\n2" + users + "\ngap 3: a directive is longer than the limit of 64 KiB",
+	},
+	{
 		Name: "a wrong --field", Text: first + row, Options: source.Options{Fields: map[string]string{"account": "cs(Tenant)"}},
 		Want: "w3c\n" + `gap 0: the file has no field named "cs(Tenant)" (--field account)`,
 	},
