@@ -182,7 +182,7 @@ func (a *audit) announceProxy(server *proxy.Proxy, listener net.Listener) {
 		sayLive("the proxy records no %s, so with --user-by %[1]s all calls count as one user's", by)
 	}
 	if a.proxy.record != "" && server.NeedsHost() {
-		sayLive("to check the recording later, give --host %s", a.proxy.upstream.Hostname())
+		sayLive("to check the recording later, give --host %s", a.proxy.upstream.Host)
 	}
 }
 

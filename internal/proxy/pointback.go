@@ -89,17 +89,19 @@ func plainBody(reply *http.Response) (body []byte, err error) {
 	return body, err
 }
 
-// pointAccessPoint leaves every other byte of the body as it is.
+// pointAccessPoint leaves the rest of the body as it is.
 func (f *forwarding) pointAccessPoint(body []byte) ([]byte, error) {
 	name := f.Judging.Policy.Discovery.Field
+	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
 	field := gjson.GetBytes(body, name)
-	if !field.Exists() {
+	// A lenient client may find the field where its name is in another letter case, or its JSON is broken.
+	if !field.Exists() && !bytes.Contains(bytes.ToLower(body), []byte(strings.ToLower(name))) {
 		f.warnOnce(fmt.Sprintf("the reply to %s has no %s to point back at the proxy", f.Judging.Policy.Discovery.Route, name))
 		return body, nil
 	}
 	to, err := url.Parse(field.Str)
 	if err != nil || to.Host == "" || field.Index == 0 {
-		return nil, fmt.Errorf("its %s is no URL", name)
+		return nil, fmt.Errorf("it has no JSON member %s that holds a URL", name)
 	}
 	if !f.upstream.serves(to) {
 		f.warnOnce(fmt.Sprintf("the upstream names %s as the access point, yet calls still go to %s; if they are refused there, make the access point the --upstream", f.shown(to), f.upstream.origin()))

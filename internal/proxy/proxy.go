@@ -71,7 +71,8 @@ var silent = log.New(io.Discard, "", 0)
 // New returns a proxy, and starts its recording.
 func New(config Config) (_ *Proxy, err error) {
 	spec := *config.Spec
-	spec.Hosts = append(slices.Clip(spec.Hosts), strings.TrimSuffix(strings.ToLower(config.Upstream.Hostname()), "."))
+	host := strings.ToLower(config.Upstream.Hostname())
+	spec.Hosts = append(slices.Clip(spec.Hosts), host, strings.TrimSuffix(host, "."))
 	// A period is for reading old recordings, and must not switch the limiter off.
 	spec.Since, spec.Until = time.Time{}, time.Time{}
 	name := cmp.Or(config.Name, "(proxy)")
@@ -81,7 +82,7 @@ func New(config Config) (_ *Proxy, err error) {
 			options: config.Judging, clock: clock{config.Now, config.Now()},
 			events: newConverter(&spec, name, nil), limiters: map[rules.Key]*rules.Limiter{},
 		},
-		journal:   journal{spec: &spec, events: newConverter(&spec, name, config.Store), input: event.Input{Path: name, Format: "proxy", Warnings: []string{}}},
+		journal:   journal{spec: &spec, events: newConverter(&spec, name, config.Store), input: event.Input{Path: name, Format: "proxy"}},
 		transport: newTransport(config.Roots), via: "1.1 mopicheck-" + rand.Text()[:10],
 	}
 	if config.Recording != nil {

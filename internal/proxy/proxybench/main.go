@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -67,14 +68,16 @@ func (p plan) run(out io.Writer) error {
 		{name: "`proxy --enforce --record`", flags: []string{"--enforce", "--record", filepath.Join(scratch, "calls.har")}},
 	}
 	for _, r := range routes[1:] {
-		stop, err := p.startProxy(r, upstream.URL)
-		if err != nil {
+		if err := p.startProxy(r, upstream.URL); err != nil {
 			return err
 		}
-		defer stop()
+		defer r.stop()
 	}
 	if err := p.measure(routes); err != nil {
 		return err
+	}
+	for _, r := range routes[1:] {
+		r.stop()
 	}
 	p.print(out, routes)
 	return nil
@@ -82,29 +85,32 @@ func (p plan) run(out io.Writer) error {
 
 var announced = regexp.MustCompile(`^mopicheck: (http://\S+) forwards to `)
 
-func (p plan) startProxy(r *route, upstream string) (stop func(), err error) {
+func (p plan) startProxy(r *route, upstream string) error {
 	proxy := exec.Command(p.program, append([]string{"proxy", "--no-config", "--listen", "0", "--upstream", upstream}, r.flags...)...)
 	stderr, err := proxy.StderrPipe()
 	if err == nil {
 		err = proxy.Start()
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
-	stop = func() { _, _ = proxy.Process.Kill(), proxy.Wait() }
+	r.stop = sync.OnceFunc(func() {
+		_, _ = proxy.Process.Kill(), proxy.Wait()
+		r.cpu = proxy.ProcessState.UserTime() + proxy.ProcessState.SystemTime()
+	})
 	line, _ := bufio.NewReader(stderr).ReadString('\n')
 	address := announced.FindStringSubmatch(line)
 	if address == nil {
-		stop()
-		return nil, fmt.Errorf("the proxy did not start: %s", line)
+		r.stop()
+		return fmt.Errorf("the proxy did not start: %s", line)
 	}
 	r.url = address[1]
-	return stop, nil
+	return nil
 }
 
 func (p plan) print(out io.Writer, routes []*route) {
 	ms := func(d time.Duration) string { return fmt.Sprintf("%.3f ms", d.Seconds()*1000) }
-	fmt.Fprintf(out, "| Route | Median | Added | p99 | Added | Calls per second, %d clients |\n|---|--:|--:|--:|--:|--:|\n", p.clients)
+	fmt.Fprintf(out, "| Route | Median | Added | p99 | Added | Calls per second, %d clients | Proxy's CPU per call |\n|---|--:|--:|--:|--:|--:|--:|\n", p.clients)
 	direct := routes[0]
 	for _, r := range routes {
 		fmt.Fprintf(out, "| %s |", r.name)
@@ -115,6 +121,10 @@ func (p plan) print(out io.Writer, routes []*route) {
 			}
 			fmt.Fprintf(out, " %s | %s |", ms(r.percentile(percent)), added)
 		}
-		fmt.Fprintf(out, " %.0f |\n", r.perSecond)
+		cpu := ""
+		if r != direct {
+			cpu = ms(r.cpu / time.Duration(r.calls.Load()))
+		}
+		fmt.Fprintf(out, " %.0f | %s |\n", r.perSecond, cpu)
 	}
 }

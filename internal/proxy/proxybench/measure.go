@@ -17,6 +17,10 @@ type route struct {
 	flags     []string
 	latencies []time.Duration
 	perSecond float64
+	calls     atomic.Int64
+
+	stop func() // ends its proxy, and sets cpu
+	cpu  time.Duration
 }
 
 func (r *route) percentile(percent int) time.Duration {
@@ -24,13 +28,10 @@ func (r *route) percentile(percent int) time.Duration {
 }
 
 // caller asks for a new agreement each time: no call is throttled, and each costs the proxy a new sequence.
-type caller struct {
-	http.Client
-	sent atomic.Int64
-}
+type caller struct{ http.Client }
 
 func (c *caller) call(r *route) error {
-	request, err := http.NewRequest(http.MethodGet, fmt.Sprintf("%s/api/rest/v6/agreements/CBJCHBCAABAA%032d", r.url, c.sent.Add(1)), nil)
+	request, err := http.NewRequest(http.MethodGet, fmt.Sprintf("%s/api/rest/v6/agreements/CBJCHBCAABAA%032d", r.url, r.calls.Add(1)), nil)
 	if err != nil {
 		return err
 	}
@@ -66,7 +67,7 @@ func (p plan) measure(routes []*route) error {
 	}
 	for _, r := range routes {
 		var clients errgroup.Group
-		start, before := time.Now(), c.sent.Load()
+		start, before := time.Now(), r.calls.Load()
 		for range p.clients {
 			clients.Go(func() (err error) {
 				for err == nil && time.Since(start) < p.duration {
@@ -78,7 +79,7 @@ func (p plan) measure(routes []*route) error {
 		if err := clients.Wait(); err != nil {
 			return err
 		}
-		r.perSecond = float64(c.sent.Load()-before) / time.Since(start).Seconds()
+		r.perSecond = float64(r.calls.Load()-before) / time.Since(start).Seconds()
 	}
 	return nil
 }
