@@ -115,6 +115,13 @@ func (c *columns) set(col int, value []byte) {
 	}
 }
 
+// setKnown is set for a value that the column has had before, and reports whether it is one.
+func (c *columns) setKnown(col int, value []byte) bool {
+	index := c.words[col].lookup(value)
+	c.indices[col][len(c.time)-1] = uint16(index)
+	return index != 0
+}
+
 func (c *columns) appendEvent(e *Event) {
 	c.begin(e)
 	for col, value := range [textColumns]string{

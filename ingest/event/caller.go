@@ -35,7 +35,8 @@ func (b *Builder) setCaller(r *Request) {
 			}
 		case named(h.Name, b.spec.UserHeader):
 			b.text = appendLower(b.text[:0], value)
-			if b.spec.holdsToken(value) {
+			// After a prefix such as "userid:" stands an id, though it may begin as tokens do.
+			if kind, _, _ := bytes.Cut(value, []byte(":")); b.spec.holdsToken(kind) {
 				b.text = appendMasked(b.text[:0], value)
 			}
 			b.setText(colAPIUser, b.text)
@@ -55,7 +56,7 @@ func (b *Builder) setCaller(r *Request) {
 	b.setText(colIfNoneMatch, conditions)
 	b.columns.set(colHeaders, b.headers.encode())
 	if len(userField) > 0 {
-		if name := []byte(b.spec.UserField); b.spec.isSecretName(name) || namedAny(name, b.spec.TokenHeaders) {
+		if name := []byte(b.spec.UserField); b.spec.isSecretName(name) || namedAny(name, b.spec.TokenHeaders) || b.spec.nestsSecret(userField) {
 			b.text = appendMasked(b.text[:0], userField)
 			userField = b.text
 		}

@@ -30,6 +30,14 @@ func (d *dictionary) value(index uint32) []byte {
 	return d.data[d.offsets[index]:d.offsets[index+1]]
 }
 
+// lookup returns 0 for a value that was never interned.
+func (d *dictionary) lookup(value []byte) uint32 {
+	if len(d.slots) > 0 && string(d.value(d.last)) != string(value) {
+		d.last = d.find(value).index
+	}
+	return d.last
+}
+
 func (d *dictionary) intern(value []byte) uint32 {
 	if len(value) == 0 {
 		return 0
@@ -40,18 +48,26 @@ func (d *dictionary) intern(value []byte) uint32 {
 	if 2*len(d.offsets) >= len(d.slots) {
 		d.grow()
 	}
+	s := d.find(value)
+	if s.index == 0 {
+		d.data = append(d.data, value...)
+		s.index = uint32(len(d.offsets) - 1)
+		d.offsets = append(d.offsets, int32(len(d.data)))
+	}
+	d.last = s.index
+	return s.index
+}
+
+// find returns the value's slot, or else the empty one where it belongs.
+func (d *dictionary) find(value []byte) *slot {
 	hash, mask := uint32(xxh3.Hash(value)), uint32(len(d.slots)-1)
 	for at := hash & mask; ; at = (at + 1) & mask {
-		s := &d.slots[at]
-		if s.index == 0 {
-			d.data = append(d.data, value...)
-			*s = slot{hash, uint32(len(d.offsets) - 1)}
-			d.offsets = append(d.offsets, int32(len(d.data)))
-		} else if s.hash != hash || string(d.value(s.index)) != string(value) {
-			continue
+		if s := &d.slots[at]; s.index == 0 {
+			s.hash = hash
+			return s
+		} else if s.hash == hash && string(d.value(s.index)) == string(value) {
+			return s
 		}
-		d.last = s.index
-		return s.index
 	}
 }
 

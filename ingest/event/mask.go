@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -116,8 +115,10 @@ func appendMasked(dst, secret []byte) []byte {
 	return appendFingerprint(append(dst, maskedPrefix...), secret)
 }
 
-// appendParts appends a query or a path, whose parts each end at one of
-// separators, with its secrets masked.
+// A part of a path or a query ends at one of these.
+const pathSeparators, querySeparators = "/;&", "&;"
+
+// appendParts appends a path or a query with its secrets masked.
 func (s *Spec) appendParts(dst, text []byte, separators string) []byte {
 	for len(text) > 0 {
 		end := bytes.IndexAny(text, separators)
@@ -127,7 +128,8 @@ func (s *Spec) appendParts(dst, text []byte, separators string) []byte {
 		part := text[:end]
 		name, value, paired := bytes.Cut(part, []byte("="))
 		switch {
-		case s.holdsToken(name):
+		// The ids in a path may begin as tokens do.
+		case s.holdsToken(name) && separators == querySeparators:
 			dst = appendMasked(dst, part)
 		case paired && (s.isSecretName(name) || s.holdsToken(value) || s.nestsSecret(value)):
 			dst = appendMasked(append(append(dst, name...), '='), value)
@@ -143,9 +145,9 @@ func (s *Spec) appendParts(dst, text []byte, separators string) []byte {
 // MaskTarget returns a path and query with their secrets masked.
 func (s *Spec) MaskTarget(target string) string {
 	path, query, hasQuery := strings.Cut(target, "?")
-	masked := s.appendParts(nil, []byte(path), "/;")
+	masked := s.appendParts(nil, []byte(path), pathSeparators)
 	if hasQuery {
-		masked = s.appendParts(append(masked, '?'), []byte(query), "&;")
+		masked = s.appendParts(append(masked, '?'), []byte(query), querySeparators)
 	}
 	return string(masked)
 }
@@ -161,53 +163,3 @@ func (s *Spec) MaskHeader(name, value string) string {
 	}
 	return "REDACTED"
 }
-
-var (
-	userInfo    = regexp.MustCompile(`(:\\?/\\?/)[^/\s@"]+@`)
-	schemeValue = regexp.MustCompile(`(?i)\b(bearer|basic|digest|negotiate|ntlm)(\s+|%20|\+)[^\s"',;|}]+`)
-	cookieValue = regexp.MustCompile(`(?i)(cookie\\?["']?\s*[:=]\s*\[?\\?["']?)[^"'|}\t]+`)
-	namedValue  = regexp.MustCompile(`([\w.%-]+)(\\?["']?\s*(?:=>|[:=])\s*\[?\\?["']?)([^\s"'&,;|}\\?=]+)`)
-	opaqueRun   = regexp.MustCompile(`[A-Za-z0-9_+=*-]{16,}`)
-)
-
-// Excerpt returns the start of a record that could not be parsed, fit to be
-// shown. Nothing is known of its layout, so whatever looks like a secret goes.
-func (s *Spec) Excerpt(record []byte) string {
-	const looked, shown = 1024, 200
-	text := strings.ToValidUTF8(string(bytes.TrimSpace(record[:min(len(record), looked)])), "\uFFFD")
-	text = userInfo.ReplaceAllString(text, "$1***@")
-	text = schemeValue.ReplaceAllString(text, "$1 ***")
-	text = cookieValue.ReplaceAllString(text, "$1***")
-	text = s.maskNamedValues(text)
-	text = opaqueRun.ReplaceAllStringFunc(text, func(run string) string {
-		mixed := strings.ContainsAny(run, "0123456789") && strings.ContainsFunc(run, func(r rune) bool { return r > 'T' && r != '_' && r != 'Z' || r >= 'A' && r < 'T' })
-		if mixed || len(run) >= 32 || s.holdsToken([]byte(run)) {
-			return "***"
-		}
-		return run
-	})
-	if runes := []rune(text); len(runes) > shown {
-		return string(runes[:shown]) + "…"
-	}
-	return text
-}
-
-func (s *Spec) maskNamedValues(text string) string {
-	var out strings.Builder
-	for {
-		at := namedValue.FindStringSubmatchIndex(text)
-		if at == nil {
-			return out.String() + text
-		}
-		name, valueStart := []byte(text[at[2]:at[3]]), at[6]
-		out.WriteString(text[:valueStart])
-		if s.isSecretName(name) || namedAny(name, s.TokenHeaders) {
-			out.WriteString("***")
-			valueStart = at[7] + len(secretTail.FindString(text[at[7]:]))
-		}
-		// A harmless value is searched again: it may be a URL with a query.
-		text = text[valueStart:]
-	}
-}
-
-var secretTail = regexp.MustCompile(`^[^\s"'&,;|}\\]*`)

@@ -1,0 +1,67 @@
+package event
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+)
+
+var (
+	userInfo    = regexp.MustCompile(`(:\\?/\\?/)[^/\s@"]+@`)
+	schemeValue = regexp.MustCompile(`(?i)(\b(?:bearer|basic|digest|negotiate|ntlm|token|password|secret)|\B-u|--user)(?:\s+|%20|\+)["']?[^\s"',;|}=:][^\s"',;|}]*`)
+	cookieValue = regexp.MustCompile(`(?i)(cookie\\?["']?\s*[:=]\s*\[?\\?["']?)[^"'|}\t]+`)
+	namedValue  = regexp.MustCompile(`([\w.%-]+)(\\?["']?\s*(?:=>|[:=])\s*\[?\\?["']?)([^\s"'&,;|}\\?=]+)`)
+	secretTail  = regexp.MustCompile(`^[^\s"'&,;|}\\]*`)
+	opaqueRun   = regexp.MustCompile(`[A-Za-z0-9_+=*-]{16,}`)
+
+	// A URL inside a URL or in JSON has its separators escaped.
+	separators = strings.NewReplacer("%3F", "?", "%3f", "?", "%26", "&", "%3D", "=", "%3d", "=", "%3A", ":", "%3a", ":", "%2F", "/", "%2f", "/", "%22", `"`,
+		`\u0026`, "&", `\u003d`, "=", `\x22`, `"`)
+)
+
+// Excerpt returns the start of a record that could not be parsed, fit to be
+// shown. Nothing is known of its layout, so whatever looks like a secret goes.
+func (s *Spec) Excerpt(record []byte) string {
+	const looked, shown = 1024, 200
+	text := strings.ToValidUTF8(string(bytes.TrimSpace(record[:min(len(record), looked)])), "\uFFFD")
+	text = opaqueRun.ReplaceAllStringFunc(s.maskLabelled(separators.Replace(text)), func(run string) string {
+		// The letters of a timestamp do not make it a secret.
+		mixed := strings.ContainsAny(run, "0123456789") && strings.ContainsFunc(run, func(r rune) bool { return r >= 'A' && !strings.ContainsRune("TZ_", r) })
+		if mixed || len(run) >= 32 || s.holdsToken([]byte(run)) {
+			return "***"
+		}
+		return run
+	})
+	if runes := []rune(text); len(runes) > shown {
+		return string(runes[:shown]) + "…"
+	}
+	return text
+}
+
+// maskLabelled hides what free text itself marks as a secret.
+func (s *Spec) maskLabelled(text string) string {
+	text = userInfo.ReplaceAllString(text, "$1***@")
+	text = schemeValue.ReplaceAllString(text, "$1 ***")
+	text = cookieValue.ReplaceAllString(text, "$1***")
+	var out strings.Builder
+	for {
+		at := namedValue.FindStringSubmatchIndex(text)
+		if at == nil {
+			return out.String() + text
+		}
+		name, valueStart := []byte(text[at[2]:at[3]]), at[6]
+		out.WriteString(text[:valueStart])
+		if s.isSecretName(name) || namedAny(name, s.TokenHeaders) {
+			out.WriteString("***")
+			valueStart = at[7] + len(secretTail.FindString(text[at[7]:]))
+		}
+		// A harmless value is searched again: it may be a URL with a query.
+		text = text[valueStart:]
+	}
+}
+
+// labelsSecret is the quick test of whether maskLabelled may have work to do.
+func (s *Spec) labelsSecret(text []byte) bool {
+	lower := string(appendLower(make([]byte, 0, 256), text))
+	return containsAny(lower, secretWords) || containsAny(lower, []string{"bearer", "basic", "=", "@"})
+}

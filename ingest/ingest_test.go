@@ -1,0 +1,117 @@
+package ingest_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/mopicheck/mopicheck/ingest"
+	"github.com/mopicheck/mopicheck/ingest/event"
+	"github.com/mopicheck/mopicheck/internal/testenv"
+)
+
+var config = ingest.Config{Spec: &event.Spec{Hosts: []string{"adobesign.com"}, BasePaths: []string{"/api/rest/v6"}}}
+
+func Example() {
+	inputs, err := ingest.Read(context.Background(), []string{"../testdata/recordings/*.log"}, config, func(*event.Batch) error { return nil })
+	if err != nil {
+		log.Panic(err)
+	}
+	for _, input := range inputs {
+		fmt.Println(filepath.Base(input.Path), input.Format, input.Requests, input.InScope)
+	}
+	// Output:
+	// nginx-combined.log combined 151 135
+	// nginx-json.log jsonl 151 135
+	// squid-bump.log squid 165 135
+}
+
+var calls = strings.Repeat(`10.0.0.1 - - [01/Apr/2026:09:00:00 +0000] "GET /api/rest/v6/users HTTP/1.1" 200 5`+"\n", 3)
+
+func gzipped(text string) string {
+	var out bytes.Buffer
+	w := gzip.NewWriter(&out)
+	fmt.Fprint(w, text)
+	if err := w.Close(); err != nil {
+		panic(err)
+	}
+	return out.String()
+}
+
+// readFolder returns, for each file, its format, its calls in scope and its number of gaps.
+func readFolder(t *testing.T, files map[string]string) map[string]string {
+	t.Helper()
+	dir := t.TempDir()
+	for name, content := range files {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	inputs, err := ingest.Read(t.Context(), []string{dir, filepath.Join(dir, "*")}, config, func(*event.Batch) error { return nil })
+	if err != nil || len(inputs) != len(files) {
+		t.Fatalf("%d inputs of %d files: %v", len(inputs), len(files), err)
+	}
+	got := map[string]string{}
+	for _, input := range inputs {
+		got[filepath.Base(input.Path)] = fmt.Sprint(input.Format, " ", input.InScope, " ", len(input.Gaps))
+	}
+	return got
+}
+
+func TestWhatEachFileOfAFolderCounts(t *testing.T) {
+	encoder, _ := zstd.NewWriter(nil)
+	utf16, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(calls)
+	whole := gzipped(calls)
+	files, want := map[string]string{}, map[string]string{}
+	for name, c := range map[string][2]string{
+		"plain":         {calls, "common 3 0"},
+		"utf16":         {utf16, "common 3 0"},
+		"gzip":          {whole, "common 3 0"},
+		"gzip members":  {whole + whole, "common 6 0"},
+		"zstd":          {string(encoder.EncodeAll([]byte(calls), nil)), "common 3 0"},
+		"gzip cut":      {whole[:len(whole)-4], "common 3 1"},
+		"gzip 4 layers": {gzipped(gzipped(gzipped(whole))), "unknown 0 1"},
+		"zip":           {"PK\x03\x04 anything", "unknown 0 1"},
+		"empty":         {"", "ignored 0 0"},
+		"notes":         {"nothing of note", "ignored 0 0"},
+		"late mention":  {strings.Repeat("nothing of note\n", 100_000) + "API.AdobeSign.com", "unknown 0 1"},
+	} {
+		files[name], want[name] = c[0], c[1]
+	}
+	if diff := cmp.Diff(want, readFolder(t, files)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestBzip2(t *testing.T) {
+	command := exec.CommandContext(t.Context(), testenv.Program(t, "bzip2"))
+	command.Stdin = strings.NewReader(calls)
+	packed, err := command.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := readFolder(t, map[string]string{"log": string(packed)})["log"]; got != "common 3 0" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestTunnelsAreAGapOnlyWithoutTheClientsCalls(t *testing.T) {
+	tunnel := func(client string) string {
+		return client + ` - - [01/Apr/2026:09:00:00 +0000] "CONNECT api.adobesign.com:443 HTTP/1.1" 200 5` + "\n"
+	}
+	got := readFolder(t, map[string]string{"calls": calls, "bumped": tunnel("10.0.0.1"), "blind": tunnel("10.0.0.2")})
+	if diff := cmp.Diff(map[string]string{"calls": "common 3 0", "bumped": "common 0 0", "blind": "common 0 1"}, got); diff != "" {
+		t.Error(diff)
+	}
+}
