@@ -46,7 +46,7 @@ func (r reporter) reportMerged(sequences []*sequence, severity Severity, what st
 		return false
 	}
 	r.report(hit{sequence: all, at: at, affected: extra, severity: severity, describe: func() (string, string) {
-		return fmt.Sprintf("if these %d %s are one user, %s more would get 429", len(sequences), what, plural(extra, "call")), r.check.Fix
+		return fmt.Sprintf("if these %d %s are one user, %s would get 429", len(sequences), what, plural(extra, "more call")), r.check.Fix
 	}})
 	return true
 }

@@ -2,7 +2,6 @@ package report
 
 import (
 	"io"
-	"strings"
 
 	"github.com/mopicheck/mopicheck/analyzer"
 )
@@ -26,7 +25,7 @@ func WriteCalibration(w io.Writer, name string, c *analyzer.Calibration, options
 		t.heading("Readings, best first, against " + counted(c.Answered, "answered GET"))
 		var rows [][]string
 		for _, s := range c.Scores {
-			rows = append(rows, []string{map[bool]string{true: "*"}[s.Best], strings.Join(s.Tiers, "/"), s.Limit, string(s.Window), map[bool]string{true: "yes", false: "no"}[s.RetryPenalty],
+			rows = append(rows, []string{map[bool]string{true: "*"}[s.Best], s.Tiers[0], s.Limit, string(s.Window), map[bool]string{true: "yes", false: "no"}[s.RetryPenalty],
 				number(s.Hits), number(s.Misses), number(s.FalseAlarms), number(s.WrongWaits)})
 		}
 		t.table([]column{{title: "Best", spare: true}, {title: "Tier", least: 8}, {title: "Limit", spare: true}, {title: "Window"}, {title: "Penalty"}, {title: "Hits", numeric: true},

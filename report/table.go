@@ -104,7 +104,7 @@ func (t *terminal) sequences(r *analyzer.Result, throttled []*analyzer.Finding) 
 		rows = append(rows, []string{number(f.Throttled), number(f.Calls), seconds(f.Polling.IntervalSeconds), shortIDs(shortPath(&f.Example, f.Route)),
 			user, cmp.Or(strings.Join(f.Assumptions, ","), "-"), place})
 	}
-	t.table([]column{{title: "429s", numeric: true}, {title: "Calls", numeric: true}, {title: "Every", numeric: true}, {title: "GET", least: 24},
+	t.table([]column{{title: "429s", numeric: true}, {title: "Calls", numeric: true}, {title: "Every", numeric: true, spare: true}, {title: "GET", least: 22},
 		{title: "User", least: 16, spare: true}, {title: "Assumes", spare: true}, {title: "Line", least: 14, spare: true}}, rows)
 	t.more(len(throttled), "sequence")
 }

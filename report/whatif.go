@@ -51,6 +51,9 @@ func WriteTrial(w io.Writer, name string, trial *analyzer.Trial, options Options
 func scenarioRow(name string, s *analyzer.Scenario) []string {
 	lag := "-"
 	if s.Lag.Changes > s.Lag.Unseen {
+		lag = "no delay"
+	}
+	if s.Lag.LongestSeconds > 0 {
 		lag = "up to " + seconds(s.Lag.LongestSeconds) + ", mean " + seconds(s.Lag.MeanSeconds)
 	}
 	if s.Lag.Unseen > 0 {

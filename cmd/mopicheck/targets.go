@@ -89,13 +89,13 @@ func overInput(target string) error {
 // reportStart matches the start of each kind of report, and of a baseline.
 var reportStart = regexp.MustCompile(`^\x{FEFF}?(?:(?:PASS|FAIL|NOT PROVEN): |rule,severity,user,|time,outcome,retry_after,` +
 	`|\{\s+"schema_version": \d+,\s+"verdict"|\{\s+"version": \d+,\s+"findings"|\{\s+"\$schema": "[^"]*sarif` +
-	`|\[\s+\{\s+"(?:description|check_name|type)"|::(?:error|warning|notice) |[<#][\s\S]*mopicheck)`)
+	`|\[\s+\{\s+"description"|::\w+ title=mopicheck|## mopicheck|<!DOCTYPE html>|<\?xml.*\s+<testsuites name="mopicheck")`)
 
 // isEarlierReport tells a report that an earlier run left in a folder from a recording that a slip would destroy.
 func isEarlierReport(path string) bool {
 	var head []byte
 	err := readFile(path, func(r io.Reader) (err error) {
-		head, err = io.ReadAll(io.LimitReader(r, 2<<10))
+		head, err = io.ReadAll(io.LimitReader(r, 256))
 		return err
 	})
 	return err == nil && (reportStart.Match(head) || strings.TrimSpace(string(head)) == "[]")

@@ -1,0 +1,82 @@
+package accounts_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/mopicheck/mopicheck/ingest/event"
+	"github.com/mopicheck/mopicheck/internal/accounts"
+	"github.com/mopicheck/mopicheck/rules"
+)
+
+const clean = "account,user,tier,limit\nacme,,enterprise,\nbolt,,team,\ncord,,other,10/1m\ndune,dee@example.com,business,\nacme,token:4f2a9c1e07b3d655,,\n"
+
+var policy, _ = rules.Load(rules.Default)
+
+func lookups(table *accounts.Table) (found []string) {
+	for _, caller := range []event.Caller{
+		{Account: "ACME"}, {Account: "bolt"}, {Account: "cord"}, {Account: "dune"}, {Account: "stranger"}, {},
+		{APIUser: "email:dee@example.com"}, {APIUser: "email:new@example.com", Token: "4f2a9c1e07b3d655"},
+	} {
+		user := new(rules.Users).Effective(rules.Caller{APIUser: caller.APIUser, Token: caller.Token})
+		account := table.Lookup(user, &event.Event{Caller: &caller})
+		found = append(found, account.Name+":"+account.Tier.Name)
+	}
+	return found
+}
+
+func TestEverySpellingGivesTheSameTable(t *testing.T) {
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(clean, ",", "\t"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := []string{":enterprise", ":other", ":negotiated", ":other", ":", ":", "dune:other", "acme:enterprise"}
+	for name, text := range map[string]string{
+		"clean":          clean,
+		"Excel":          "\uFEFFsep=;\r\n" + strings.NewReplacer(",", ";", "\n", "\r\n;;;\r\n").Replace(clean),
+		"a title":        "Tiers, as of \"March\n\n" + clean,
+		"typed":          strings.NewReplacer(",", " , ", "account", "Account ID", "tier", "TIER", "team", "Team").Replace(clean),
+		"Unicode text":   utf16,
+		"two put in one": clean + clean,
+	} {
+		table, err := accounts.Read("a.csv", strings.NewReader(text), policy)
+		if err != nil {
+			t.Errorf("%s: %v", name, err)
+		} else if diff := cmp.Diff(want, lookups(table)); diff != "" {
+			t.Errorf("%s:\n%s", name, diff)
+		}
+	}
+}
+
+func TestErrorsNameTheLine(t *testing.T) {
+	for text, want := range map[string]string{
+		"acme,enterprise\n":                         "a.csv: found no header",
+		"account,tier\n":                            "a.csv: there is no row",
+		"Tiers\naccount,tier\nacme,gold\n":          `a.csv:3: unknown tier "gold"`,
+		"account,tier\nacme,\n":                     "a.csv:2: the row has no tier",
+		"account,tier\n,other\n":                    "a.csv:2: the row names no account",
+		"account,limit\nacme,5\n":                   `a.csv:2: "5" is not a limit`,
+		"account,tier\nacme,other\nACME,global\n":   "a.csv:3: the row contradicts line 2",
+		"account,tier\n\"acme,other\nbolt,other\n":  "a.csv:2: extraneous or missing \" in quoted-field",
+		"account,tier\nM\xfcller,other\nb,global\n": "save it as CSV UTF-8",
+	} {
+		if _, err := accounts.Read("a.csv", strings.NewReader(text), policy); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gives %v, want %s", text, err, want)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add(clean)
+	f.Add("title\nuser;limit\n\"a\";5/1m\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		if table, err := accounts.Read("a.csv", strings.NewReader(text), policy); err == nil {
+			lookups(table)
+		} else if !strings.HasPrefix(err.Error(), "a.csv:") {
+			t.Errorf("the error does not name the file: %v", err)
+		}
+	})
+}

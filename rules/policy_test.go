@@ -1,0 +1,161 @@
+package rules_test
+
+import (
+	"maps"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/mopicheck/mopicheck/internal/testenv"
+	"github.com/mopicheck/mopicheck/rules"
+)
+
+func load(t testing.TB, name string) *rules.Policy {
+	t.Helper()
+	policy, err := rules.Load(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return policy
+}
+
+func TestBuiltInTiers(t *testing.T) {
+	for name, want := range map[string]string{
+		"acrobat-sign":      "3/1m 3/1m 3/1m 3/3m 3/3m other",
+		"acrobat-sign-2025": "3/1m 3/1m 1/10m 1/10m 1/10m other",
+	} {
+		policy, got := load(t, name), ""
+		for _, tierName := range []string{"GLOBAL", "Enterprise", "developer", "other", "team"} {
+			tier, err := policy.Tier(tierName)
+			if err != nil {
+				t.Fatal(err)
+			}
+			got += tier.Limit.String() + " "
+		}
+		if got += policy.Strictest().Name; got != want {
+			t.Errorf("%s has %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestEveryPublishedRouteMatchesItself(t *testing.T) {
+	policy, variable := load(t, rules.Default), regexp.MustCompile(`\{\w+\}`)
+	rows := strings.Split(strings.TrimRight(string(testenv.ReadShared(t, "acrobat-sign-get-routes.tsv")), "\n"), "\n")[1:]
+	conditional := 0
+	for _, row := range rows {
+		route, _, _ := strings.Cut(row, "\t")
+		match := policy.Match("/api/rest/v6" + variable.ReplaceAllString(route, "CBJ1*"))
+		if !match.Listed || match.Path != route {
+			t.Errorf("%s matches %s (listed: %t)", route, match.Path, match.Listed)
+		}
+		if match.Conditional {
+			conditional++
+		}
+	}
+	if len(rows) != len(policy.Routes) || conditional != 29 {
+		t.Errorf("the policy has %d routes, %d conditional; want %d and 29", len(policy.Routes), conditional, len(rows))
+	}
+}
+
+func TestUnlistedRoutesHideTheirIDs(t *testing.T) {
+	policy := load(t, rules.Default)
+	for path, want := range map[string]string{
+		"/api/rest/v5/agreements/CBJ1/signerSecurityOptions": "/agreements/{agreementId}/signerSecurityOptions",
+		"/api/rest/v6/accounts/CBJCHBCAABAA/settings":        "/accounts/{id}/settings",
+		"/api/rest/v6/agreements/":                           "/agreements",
+	} {
+		if got := policy.Match(path).Path; got != want {
+			t.Errorf("%s has the route %s, want %s", path, got, want)
+		}
+	}
+	if policy.Match("/api/rest/v6/users/me").HasID {
+		t.Error("/users/me counts as one object, though each user has their own")
+	}
+}
+
+func TestIdentity(t *testing.T) {
+	policy := load(t, rules.Default)
+	key := func(caller rules.Caller, query string, headers map[string]string) rules.Key {
+		return policy.Identify(rules.Call{Caller: caller, Query: query, Headers: maps.All(headers)}, &rules.Users{})
+	}
+	token := rules.Caller{Token: "a", Client: "10.0.0.1"}
+	plain := key(token, "a=1&b=2", nil)
+	for name, c := range map[string]struct {
+		key  rules.Key
+		same bool
+	}{
+		"names in another order": {key(token, "b=2&a=%31", nil), true},
+		"another address":        {key(rules.Caller{Token: "a", Client: "10.0.0.2"}, "a=1&b=2", nil), true},
+		"a tracing header":       {key(token, "a=1&b=2", map[string]string{"x-b3-spanid": "7"}), true},
+		"another value":          {key(token, "a=1&b=3", nil), false},
+		"a shared account":       {key(token, "a=1&b=2", map[string]string{"x-on-behalf-of-user": "7"}), false},
+		"an impersonated user":   {key(rules.Caller{APIUser: "email:a@example.com", Token: "a"}, "a=1&b=2", nil), false},
+	} {
+		if (c.key == plain) != c.same {
+			t.Errorf("%s: identical is %t", name, !c.same)
+		}
+	}
+}
+
+func TestMatchesETag(t *testing.T) {
+	for condition, want := range map[string]bool{`abc`: true, `"abc"`: true, `W/"abc"`: true, `"x", W/"abc"`: true, `x,abc`: true, `*`: true, `"abcd"`: false, `"x,abc"`: false, ``: false} {
+		if got := rules.MatchesETag(condition, `"abc"`); got != want {
+			t.Errorf("If-None-Match: %s matches is %t", condition, got)
+		}
+	}
+}
+
+const samplePolicy = "../testdata/formats/policy-v1.yaml"
+
+func TestVersion1PolicyOpensWhole(t *testing.T) {
+	policy := load(t, samplePolicy)
+	match := policy.Match("/v2/orders/77")
+	got := []string{policy.Name, policy.Strictest().Limit.String(), match.Path, match.Collection.Webhook, policy.Identity.UserHeader, policy.Environment("eu.sandbox.example.com").Name, policy.ThrottledReply.SystemLoad.Code}
+	if diff := cmp.Diff([]string{"example-orders", "2/1m", "/orders/{orderId}", "order.updated", "x-acting-user", "Sandbox", "OVERLOADED"}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestPolicyErrorsNameTheLine(t *testing.T) {
+	const start = "version: 1\nextends: acrobat-sign\nname: own\n"
+	for text, want := range map[string]string{
+		start + "hots: [a.com]":                         `p.yaml:4: unknown key "hots"; did you mean "hosts"?`,
+		start + "tiers:\n  - {name: a, limit: lots}":    `p.yaml:5: "lots" is not a limit`,
+		start + "etag:\n  over_threshold: 200":          "p.yaml:5: over_threshold is 200",
+		start + "hosts: ['*.a.com']":                    `p.yaml:4: "*.a.com" is not a host`,
+		start + "name: twice":                           `p.yaml:4: key "name" stands twice`,
+		start + "routes: [\n":                           "p.yaml:4:",
+		start + "sources: &a [*a]":                      "nested deeper than the limit",
+		"version: 2\nname: x":                           `p.yaml:1: format version "2" is not known`,
+		"name: x":                                       "p.yaml:1: the file names no format version",
+		start + "title: " + strings.Repeat("x", 17<<20): "larger than the limit of 16 MiB",
+	} {
+		if _, err := rules.Parse("p.yaml", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.80q gives %v, want %s", text, err, want)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	sample, err := os.ReadFile(samplePolicy)
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(string(sample), "/v2/orders/77")
+	f.Add("version: 1\nextends: acrobat-sign\nname: own\ntiers: {name: a, limit: 1/1s}", "/api/rest/v6/users/me")
+	f.Fuzz(func(t *testing.T, text, path string) {
+		policy, err := rules.Parse("p.yaml", strings.NewReader(text))
+		if err != nil {
+			if !strings.HasPrefix(err.Error(), "p.yaml:") {
+				t.Errorf("the error does not name the file: %v", err)
+			}
+			return
+		}
+		if policy.Strictest().Limit.SafeInterval() <= 0 || !strings.HasPrefix(policy.Match(path).Path, "/") {
+			t.Error("a policy was taken that has no usable tier or route")
+		}
+	})
+}
