@@ -8,7 +8,6 @@ import (
 	"encoding/base64"
 	"html/template"
 	"io"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -33,6 +32,7 @@ type htmlLimit struct{ rows, bytes int }
 var (
 	htmlSequenceLimit = htmlLimit{1000, 4_500_000}
 	htmlCauseLimit    = htmlLimit{30, 200_000}
+	htmlLeadLimit     = htmlLimit{5, 100_000}   // gaps in the verdict
 	htmlLongLimit     = htmlLimit{200, 400_000} // gaps, other findings, waivers, inputs and warnings
 	htmlShortLimit    = htmlLimit{20, 50_000}   // what the policy sets the length of, such as tiers
 )
@@ -43,11 +43,13 @@ const (
 	htmlProseBytes    = 2000      // of a sentence or a command that may quote some
 )
 
-// Every string of a result reaches a template through text or prose.
+// Every string of a result reaches a template through one of the first four functions.
 var htmlTemplates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"text":     func(s string) string { return htmlClip(s, htmlTextBytes) },
 		"prose":    func(s string) string { return htmlClip(s, htmlProseBytes) },
+		"advice":   htmlAdvice,
+		"route":    htmlRoute,
 		"size":     func(n int64) string { return humanize.Bytes(uint64(max(n, 0))) },
 		"whole":    func(n int) int64 { return int64(n) },
 		"span":     func(s int) string { return seconds(float64(s)) },
@@ -91,7 +93,7 @@ func writeHTML(w io.Writer, r *analyzer.Result, _ Options) error {
 	p.Sequences = p.sequences(throttled)
 	p.Causes = p.causes()
 	p.Compared = p.comparison()
-	p.Rest = p.rest(others)
+	p.Rest = p.rest(gaps, others)
 	if p.err != nil {
 		return p.err
 	}
@@ -126,45 +128,3 @@ func htmlRows[T any](p *htmlPage, name string, limit htmlLimit, items []T) htmlL
 	}
 	return htmlList{template.HTML(out.String()), int64(shown), int64(len(items) - shown)}
 }
-
-// htmlClip makes text printable and cuts its middle out, since ids and file names differ at their ends.
-func htmlClip(text string, most int) string {
-	if text = Printable(text); len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most*3/4], "") + "…" + strings.ToValidUTF8(text[len(text)-most/4:], "")
-}
-
-func htmlCapital(text string) string { return strings.TrimSuffix(sentence(text), ".") }
-
-// htmlShare never rounds some to none, or most to all.
-func htmlShare(part, all int64) string {
-	switch share := 100 * float64(part) / float64(max(all, 1)); {
-	case share > 0 && share < 1:
-		return "under 1%"
-	case share > 99 && share < 100:
-		return "over 99%"
-	default:
-		return strconv.FormatFloat(share, 'f', 0, 64) + "%"
-	}
-}
-
-// htmlMeter is the length of a bar, which shows even the smallest part.
-func htmlMeter(part, all int64) htmlPercent {
-	if part <= 0 {
-		return 0
-	}
-	return max(htmlPercentOf(float64(part), float64(all)), 1)
-}
-
-// htmlPercent is a place in a drawing. Drawings in percent fit any width, and their text keeps its size.
-type htmlPercent float64
-
-func htmlPercentOf(part, all float64) htmlPercent {
-	if all <= 0 {
-		return 0
-	}
-	return htmlPercent(min(max(100*part/all, 0), 100))
-}
-
-func (p htmlPercent) String() string { return strconv.FormatFloat(float64(p), 'f', 2, 64) + "%" }

@@ -10,7 +10,6 @@ import (
 const (
 	htmlMostBars   = 120
 	htmlLeastSlots = 12 // so that one bar does not fill the chart
-	htmlLeastPart  = htmlPercent(1.5)
 	htmlMostTicks  = 8
 )
 
@@ -78,16 +77,16 @@ func newHTMLChart(over *analyzer.OverTime) *htmlChart {
 func htmlStack(b analyzer.Bucket, top float64) []htmlPart {
 	var parts []htmlPart
 	y := htmlPercent(100)
-	add := func(kind string, calls int64) {
+	add := func(kind string, calls int64, least htmlPercent) {
 		if calls > 0 {
-			height := max(htmlPercentOf(float64(calls), top), htmlLeastPart)
+			height := max(htmlPercentOf(float64(calls), top), least)
 			y -= height
 			parts = append(parts, htmlPart{kind, y, height})
 		}
 	}
-	add("throttled", b.Throttled)
-	add("unchanged", b.NotModified)
-	add("allowed", b.Allowed)
+	add("throttled", b.Throttled, 1.2)
+	add("unchanged", b.NotModified, 0.3)
+	add("allowed", b.Allowed, 0.3)
 	return parts
 }
 

@@ -41,7 +41,7 @@ func (p *htmlPage) comparison() htmlComparison {
 		policies = []htmlOption{{Name: "Earlier", Detail: c.Earlier.Title, Count: c.Earlier.Count}, {Name: "Today", Detail: used.Title, Count: today, Chosen: true}}
 	}
 	if c.Release != "" {
-		release = []htmlOption{{Name: "Before " + c.Release, Detail: "they got a quiet 304"}, {Name: "From " + c.Release, Detail: "they get 429", Count: c.Conditional, Chosen: true}}
+		release = []htmlOption{{Name: "Before " + c.Release, Detail: "they got a quiet 304"}, {Name: "From " + c.Release, Detail: "they get 429", Count: c.Conditional}}
 	}
 
 	// One scale for all four, so that bars compare across them.

@@ -13,12 +13,13 @@ type htmlLead struct {
 	Tier, TierNote    string
 	Period            string
 	Gaps, Enforcement htmlList
+	WaivedGaps        int64
 }
 
 type htmlEnforcement struct{ Environment, Status, Text string }
 
 // No status may read as "not affected".
-var htmlStatuses = map[string]string{"enforced": "enforced", "no-date-announced": "no date announced, but not exempt"}
+var htmlStatuses = map[string]string{"enforced": "enforced", "no-date-announced": "no date announced, but still at risk"}
 
 func (p *htmlPage) lead(gaps []*analyzer.Finding) htmlLead {
 	var statuses []htmlEnforcement
@@ -28,12 +29,14 @@ func (p *htmlPage) lead(gaps []*analyzer.Finding) htmlLead {
 	lead := htmlLead{
 		Tone: "warning", Word: verdictWord(p.Verdict), Title: htmlTitle(p.Result), Headline: htmlCapital(headline(p.Result)),
 		Tier: tierText(p.Result), TierNote: tierNote(p.Result), Period: recordedPeriod(p.Result),
-		Gaps: htmlRows(p, "gap", htmlLongLimit, gaps), Enforcement: htmlRows(p, "enforcement", htmlShortLimit, statuses),
+		Gaps: htmlRows(p, "gap", htmlLeadLimit, gaps), Enforcement: htmlRows(p, "enforcement", htmlShortLimit, statuses),
 	}
+	waivedGaps, _, _ := parted(p.Waived)
+	lead.WaivedGaps = int64(len(waivedGaps))
 	switch {
 	case p.Verdict == analyzer.Fail:
 		lead.Tone = "error"
-	case p.Verdict == analyzer.Pass && p.Summary.Throttled == 0 && p.Summary.Judged > 0:
+	case p.Verdict == analyzer.Pass && p.Summary.Throttled == 0 && p.Summary.Judged > 0 && lead.WaivedGaps == 0:
 		// A pass by waiver, by --fail-on or of nothing is not painted as an all-clear.
 		lead.Tone = "good"
 	}

@@ -10,7 +10,7 @@ import (
 const htmlMostExamples = 3
 
 // htmlRest is the other findings, the waivers, and what the result rests on.
-type htmlRest struct{ Findings, Waivers, Inputs, Warnings, Assumptions, Sources htmlList }
+type htmlRest struct{ Findings, Waivers, Inputs, Gaps, Warnings, Assumptions, Sources htmlList }
 
 type htmlFinding struct {
 	*analyzer.Finding
@@ -28,7 +28,7 @@ type htmlWaiver struct{ Rule, Subject, Reason, Expires string }
 
 var htmlTones = map[analyzer.Severity]string{analyzer.Error: "error", analyzer.Warning: "warning"}
 
-func (p *htmlPage) rest(others []*analyzer.Finding) htmlRest {
+func (p *htmlPage) rest(gaps, others []*analyzer.Finding) htmlRest {
 	titles := map[string]string{}
 	for _, rule := range analyzer.Rules() {
 		titles[rule.Name] = rule.Summary
@@ -41,6 +41,7 @@ func (p *htmlPage) rest(others []*analyzer.Finding) htmlRest {
 		Findings:    htmlRows(p, "finding", htmlLongLimit, findings),
 		Waivers:     htmlRows(p, "waived", htmlLongLimit, htmlGroupWaived(p.Waived)),
 		Inputs:      htmlRows(p, "input", htmlLongLimit, p.Inputs),
+		Gaps:        htmlRows(p, "gap", htmlLongLimit, gaps),
 		Warnings:    htmlRows(p, "item", htmlLongLimit, Warnings(p.Result)),
 		Assumptions: htmlRows(p, "assumption", htmlShortLimit, p.Assumptions),
 		Sources:     htmlRows(p, "item", htmlShortLimit, p.Policy.Sources),

@@ -1,12 +1,9 @@
 package report
 
 import (
-	"bytes"
-	"cmp"
 	"encoding/base64"
 	"html/template"
-	"maps"
-	"slices"
+	"io"
 	"strings"
 
 	"github.com/mopicheck/mopicheck/analyzer"
@@ -33,11 +30,15 @@ type htmlSequence struct {
 }
 
 func (p *htmlPage) sequences(throttled []*analyzer.Finding) htmlSequences {
+	var tiers []string
+	for _, tier := range p.Comparison.Tiers[:min(len(p.Comparison.Tiers), htmlShortLimit.rows)] {
+		tiers = append(tiers, tier.Tier)
+	}
 	chosen := htmlChoose(throttled, p.Result.Causes)
 	rows := make([]htmlSequence, len(chosen))
 	for i, f := range chosen {
 		rows[i] = htmlSequence{f, i + 1, shortIDs(shortPath(&f.Example, f.Route)), newHTMLTimeline(f, p.Policy.Window),
-			htmlCounts(f.Polling.ByTier, slices.Sorted(maps.Keys(f.Polling.ByTier))), htmlCounts(f.Polling.ByWindow, rules.Windows())}
+			htmlCounts(f.Polling.ByTier, tiers), htmlCounts(f.Polling.ByWindow, rules.Windows())}
 	}
 	s := htmlSequences{htmlList: htmlRows(p, "sequence", htmlSequenceLimit, rows), ranks: map[string]int{}}
 	s.Left = int64(len(throttled)) - s.Shown
@@ -49,7 +50,7 @@ func (p *htmlPage) sequences(throttled []*analyzer.Finding) htmlSequences {
 		listed[i], s.ranks[f.ID] = *f, i+1
 		s.LeftThrottled -= f.Throttled
 	}
-	s.Download, s.Downloadable = p.download(listed)
+	s.Download, s.Downloadable = htmlDownload(listed, p.Assumptions)
 	return s
 }
 
@@ -81,14 +82,25 @@ func htmlCounts[K ~string](counts map[K]int64, order []K) string {
 	return strings.Join(parts, ", ")
 }
 
-// download links to the CSV report of as many sequences as fit. A data URL needs no script.
-func (p *htmlPage) download(findings []analyzer.Finding) (href template.HTMLAttr, rows int64) {
+// htmlDownload links to the CSV report of as many sequences as fit. A data URL needs no script.
+func htmlDownload(findings []analyzer.Finding, assumptions []analyzer.Assumption) (href template.HTMLAttr, rows int64) {
+	assumptions = assumptions[:min(len(assumptions), htmlShortLimit.rows)]
 	for ; len(findings) > 0; findings = findings[:len(findings)/2] {
-		var out bytes.Buffer
-		p.err = cmp.Or(p.err, writeCSV(&out, &analyzer.Result{Findings: findings, Assumptions: p.Assumptions}, Options{BOM: true}))
-		if out.Len() <= htmlDownloadBytes {
-			return template.HTMLAttr(`href="data:text/csv;charset=utf-8;base64,` + base64.StdEncoding.EncodeToString(out.Bytes()) + `"`), int64(len(findings))
+		var out htmlAttachment
+		if writeCSV(&out, &analyzer.Result{Findings: findings, Assumptions: assumptions}, Options{BOM: true}) == nil {
+			return template.HTMLAttr(`href="data:text/csv;charset=utf-8;base64,` + base64.StdEncoding.EncodeToString(out) + `"`), int64(len(findings))
 		}
 	}
 	return "", 0
+}
+
+// htmlAttachment takes what is written until it is full.
+type htmlAttachment []byte
+
+func (a *htmlAttachment) Write(more []byte) (int, error) {
+	if len(*a)+len(more) > htmlDownloadBytes {
+		return 0, io.ErrShortWrite
+	}
+	*a = append(*a, more...)
+	return len(more), nil
 }

@@ -30,7 +30,7 @@
       if (matches) shown++;
     }
     const count = (n) => n.toLocaleString("en");
-    byId("status").textContent = shown === rows.length ? "" : `Showing ${count(shown)} of the ${count(rows.length)} listed.`;
+    byId("status").textContent = shown === rows.length ? "" : `Matches: ${count(shown)} of the ${count(rows.length)} listed.`;
   }
   for (const control of [search, route, certainty]) {
     control.parentElement.hidden = false;

@@ -1,0 +1,63 @@
+package report
+
+import (
+	"html/template"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// htmlClip makes text printable and cuts its middle out, since ids and file names differ at their ends.
+func htmlClip(text string, most int) string {
+	if text = Printable(text); len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most*3/4], "") + "…" + strings.ToValidUTF8(text[len(text)-most/4:], "")
+}
+
+var htmlTyped = regexp.MustCompile("`([^`]+)`|\\B(--[a-z][a-z-]*)")
+
+// htmlAdvice is prose in which flags, and what stands in backticks, are to be typed.
+func htmlAdvice(text string) template.HTML {
+	escaped := template.HTMLEscapeString(htmlClip(text, htmlProseBytes))
+	return template.HTML(htmlTyped.ReplaceAllString(escaped, "<kbd>$1$2</kbd>"))
+}
+
+// htmlRoute lets a narrow page wrap a route at its slashes.
+func htmlRoute(route string) template.HTML {
+	return template.HTML(strings.ReplaceAll(template.HTMLEscapeString(htmlClip(route, htmlTextBytes)), "/", "<wbr>/"))
+}
+
+func htmlCapital(text string) string { return strings.TrimSuffix(sentence(text), ".") }
+
+// htmlShare never rounds some to none, or most to all.
+func htmlShare(part, all int64) string {
+	switch share := 100 * float64(part) / float64(max(all, 1)); {
+	case share > 0 && share < 1:
+		return "under 1%"
+	case share > 99 && share < 100:
+		return "over 99%"
+	default:
+		return strconv.FormatFloat(share, 'f', 0, 64) + "%"
+	}
+}
+
+// htmlMeter is the length of a bar, which shows even the smallest part.
+func htmlMeter(part, all int64) htmlPercent {
+	if part <= 0 {
+		return 0
+	}
+	return max(htmlPercentOf(float64(part), float64(all)), 1)
+}
+
+// htmlPercent is a place in a drawing. Drawings in percent fit any width, and their text keeps its size.
+type htmlPercent float64
+
+func htmlPercentOf(part, all float64) htmlPercent {
+	if all <= 0 {
+		return 0
+	}
+	return htmlPercent(min(max(100*part/all, 0), 100))
+}
+
+func (p htmlPercent) String() string { return strconv.FormatFloat(float64(p), 'f', 2, 64) + "%" }
