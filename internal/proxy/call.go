@@ -85,11 +85,19 @@ func isBlank(value string) bool {
 
 // isSecret holds a header to the rules for a query parameter. Text that JSON cannot carry counts too.
 func (m *masker) isSecret(name, value string) bool {
-	if isBlank(value) {
+	switch {
+	case isBlank(value):
 		return false
+	case slices.Contains(m.spec.TokenHeaders, name) || !utf8.ValidString(value):
+		return true
+	case name == "user-agent" && strings.ContainsAny(value, " :=") && m.spec.Excerpt([]byte(value)) != value:
+		return true
+	case name == m.spec.UserHeader:
+		// After a prefix such as "userid:" stands an id, though it may begin as tokens do.
+		value, _, _ = strings.Cut(value, ":")
 	}
 	pair := "?" + name + "=" + url.QueryEscape(value)
-	return slices.Contains(m.spec.TokenHeaders, name) || !utf8.ValidString(value) || m.spec.MaskTarget(pair) != pair
+	return m.spec.MaskTarget(pair) != pair
 }
 
 // escapeInvalid keeps queries apart whose bytes are no UTF-8, which JSON would all spell alike.

@@ -45,8 +45,11 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, c *call) {
 	defer cancel(nil)
 	f := &forwarding{Proxy: p, call: c, in: r.WithContext(ctx), client: http.NewResponseController(w)}
 	f.watchdog = time.AfterFunc(p.Timeout, func() {
-		cancel(errStalled)
-		_ = f.client.SetReadDeadline(time.Now()) // ends the wait for a request's body
+		// A late read of the body can restart it, when the connection already serves another call.
+		if ctx.Err() == nil {
+			cancel(errStalled)
+			_ = f.client.SetReadDeadline(time.Now()) // ends the wait for a request's body
+		}
 	})
 	defer func() {
 		f.watchdog.Stop()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -65,12 +66,12 @@ func TestNoSecretIsKept(t *testing.T) {
 		fmt.Fprintf(w, `{"access_token":%q,"status":%q,"apiAccessPoint":"https://%[1]s@other.test/"}`, secret, token)
 	})
 	r := newRig(t, strings.Replace(upstream, "//", "//ann:"+secret+"@", 1)+"/?"+secret, func(c *Config) { c.Spec.UserField = "x-api-key" })
-	for _, target := range []string{agreement, baseURIs, agreement + "?go&access_token=" + secret, agreement + "/" + token, "/oauth?client_secret=" + secret, agreement + "?next=x%3Ftoken%3D" + secret} {
+	for _, target := range []string{agreement, baseURIs, agreement + "?go&access_token=" + secret, agreement + ";t=" + token, "/oauth?client_secret=" + secret, agreement + "?next=x%3Ftoken%3D" + secret} {
 		for range 4 {
 			r.get(target, "Authorization: Bearer "+secret, "Access-Token: "+secret, "Cookie: a="+secret, "Proxy-Authorization: Basic "+secret, "X-Api-Key: "+secret,
 				"X-Other: "+secret, "Referer: http://h/?"+secret, "X-Api-User: "+token, "User-Agent: "+token, "If-None-Match: "+token, "Origin: https://a:"+secret+"@h")
 		}
-		r.send(http.MethodPost, target, strings.NewReader("refresh_token="+secret))
+		r.send(http.MethodPost, target, strings.NewReader("refresh_token="+secret), "User-Agent: sync/2 (password: "+secret+")")
 	}
 	input := r.stop()
 	wantEqual(t, "requests and verdicts", []int{int(input.Requests), len(r.verdicts)}, []int{30, 5})
@@ -81,6 +82,22 @@ func TestNoSecretIsKept(t *testing.T) {
 		if at := strings.Index(strings.ToLower(string(text)), "3aaabl"); at >= 0 || strings.Contains(string(text), secret) {
 			t.Errorf("a secret is in the %s: %s", what, text)
 		}
+	}
+}
+
+func TestMaskingChangesNoUser(t *testing.T) {
+	p := must(New(testConfig("http://mock.test")))
+	for _, line := range []string{
+		"X-Api-User: UserId:3AAABLblqZhAnn", "X-Api-User: email:Ann@example.com", "X-Api-User: 3AAABLblqZhToken", "X-Api-User: -",
+		"Authorization: Bearer one", "Authorization: Bearer [FILTERED]", "Access-Token: token:4f2a9c1e07b3d655",
+	} {
+		name, value, _ := strings.Cut(line, ": ")
+		request := httptest.NewRequest(http.MethodGet, agreement, nil)
+		request.Header.Set(name, value)
+		masked := p.masker.newCall(request, &p.upstream).request
+		raw := masked
+		raw.Headers = []event.Header{header(name, value)}
+		wantEqual(t, line, must(p.judge.events.convert(&masked)), must(p.judge.events.convert(&raw)))
 	}
 }
 
