@@ -4,55 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/mopicheck/mopicheck/ingest/event"
 )
-
-// maxJSON is the largest saved result or baseline that is read.
-const maxJSON = 2 << 30
-
-func readJSON[T any](r io.Reader, into *T) error {
-	limited := &io.LimitedReader{R: transform.NewReader(r, unicode.BOMOverride(transform.Nop)), N: maxJSON}
-	err := json.UnmarshalRead(limited, into)
-	// The library's messages quote the input, which may be a recording given by mistake.
-	syntax, isSyntax := errors.AsType[*jsontext.SyntacticError](err)
-	semantic, isSemantic := errors.AsType[*json.SemanticError](err)
-	switch {
-	case limited.N == 0:
-		return fmt.Errorf("it is larger than the limit of %d GiB", maxJSON>>30)
-	case isSyntax:
-		return fmt.Errorf("it is no valid JSON from byte %d on", syntax.ByteOffset)
-	case isSemantic:
-		return fmt.Errorf("the value at byte %d is of the wrong kind", semantic.ByteOffset)
-	}
-	return err
-}
-
-// ReadResult reads a JSON report.
-func ReadResult(r io.Reader) (*Result, error) {
-	var result Result
-	if err := readJSON(r, &result); err != nil {
-		return nil, fmt.Errorf("not a saved result: %w", err)
-	}
-	switch over := &result.OverTime; {
-	case result.SchemaVersion == 0:
-		return nil, errors.New("not a saved result: it has no schema_version")
-	case result.SchemaVersion != SchemaVersion:
-		return nil, fmt.Errorf("schema_version %d is not known; this mopicheck reads version %d", result.SchemaVersion, SchemaVersion)
-	case !slices.Contains([]Verdict{Pass, Fail, NotProven}, result.Verdict), result.Policy.Name == "", result.Gate.FailOn == "",
-		len(over.Buckets) > maxBuckets, result.Summary.Last.Before(result.Summary.First):
-		return nil, errors.New("not a saved result: its verdict, policy, gate or period is missing or damaged")
-	}
-	return &result, nil
-}
 
 // Merge joins the results of disjoint shards, in which no object's calls are
 // split over two. It takes the results apart in doing so.

@@ -16,6 +16,7 @@ import (
 	"github.com/mopicheck/mopicheck/analyzer"
 	"github.com/mopicheck/mopicheck/ingest/event"
 	"github.com/mopicheck/mopicheck/internal/accounts"
+	"github.com/mopicheck/mopicheck/internal/moment"
 	"github.com/mopicheck/mopicheck/rules"
 )
 
@@ -75,14 +76,14 @@ func (a *audit) chooseUsers() {
 func (a *audit) cutPeriod() (err error) {
 	zone := cmp.Or(a.Location, time.UTC)
 	if a.since != "" {
-		if a.spec.Since, _, err = parseMoment(a.since, zone); err != nil {
+		if a.spec.Since, _, err = moment.Parse(a.since, zone); err != nil {
 			return a.option("since").blame(err)
 		}
 	}
 	if a.until == "" {
 		return nil
 	}
-	until, wholeDay, err := parseMoment(a.until, zone)
+	until, wholeDay, err := moment.Parse(a.until, zone)
 	if wholeDay {
 		until = until.AddDate(0, 0, 1)
 	}

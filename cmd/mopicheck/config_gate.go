@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/mopicheck/mopicheck/analyzer"
+	"github.com/mopicheck/mopicheck/internal/moment"
 	"github.com/mopicheck/mopicheck/internal/strictyaml"
 	"github.com/mopicheck/mopicheck/rules"
 )
@@ -102,7 +103,7 @@ func (c configFile) readIgnores(list *yaml.Node) error {
 				return err
 			}},
 			key("route", into(&ignore.Route, parseText)), key("user", into(&ignore.User, parseText)), key("file", into(&ignore.File, parseGlob)),
-			key("reason", into(&ignore.Reason, parseText)), key("expires", into(&ignore.Expires, parseDate)),
+			key("reason", into(&ignore.Reason, parseText)), key("expires", into(&ignore.Expires, moment.Date)),
 		}, nil, nil)
 		switch {
 		case err != nil:

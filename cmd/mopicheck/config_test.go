@@ -80,7 +80,7 @@ func TestConfigErrorsNameTheLine(t *testing.T) {
 		"ignores:\n  - reason: all of it":                     "c.yaml:2: an ignore needs a rule, route, user or file",
 		"ignores:\n  - rule: splituser":                       `c.yaml:2: unknown rule "splituser"; did you mean "split-user"?`,
 		"ignores:\n  - {route: /a, expire: 2027-01-01}":       `c.yaml:2: unknown key "expire"; did you mean "expires"?`,
-		"ignores:\n  - {route: /a, expires: 03/04/2027}":      "is not a date; write it year first",
+		"ignores:\n  - {route: /a, expires: 03/04/2027}":      "day and month cannot be told apart",
 		"severities: {polling-threshold: off}":                "cannot be off",
 		"severities: {incomplete-coverage: note}":             "add an ignore with a reason",
 		"users: {a: [10.0.0.1], b: [client:10.0.0.1]}":        "given to two users",

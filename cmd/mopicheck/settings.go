@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/mopicheck/mopicheck/analyzer"
+	"github.com/mopicheck/mopicheck/internal/moment"
 	"github.com/mopicheck/mopicheck/report"
 	"github.com/mopicheck/mopicheck/rules"
 )
@@ -83,7 +84,7 @@ func (s *settings) policyOptions() []*option {
 		{name: "accounts", placeholder: "FILE", set: into(&s.accounts, parseText), isPath: true, usage: "a CSV file that gives each account or user its tier or limit"},
 		{name: "window", placeholder: "MODEL", set: into(&s.window, rules.ParseWindow), choices: names(rules.Windows()), usage: "how the interval is measured: sliding (default), anchored or fixed"},
 		{name: "retry-penalty", set: into(&s.retryPenalty, parseSwitch), usage: "a call inside a Retry-After wait is throttled and restarts it"},
-		{name: "account-created", placeholder: "DATE", set: into(&s.accountCreated, parseDate), usage: "tells whether the policy is enforced for this account"},
+		{name: "account-created", placeholder: "DATE", set: into(&s.accountCreated, moment.Date), usage: "tells whether the policy is enforced for this account"},
 	}
 }
 

@@ -90,24 +90,6 @@ func parseZone(text string) (*time.Location, error) {
 	return nil, fmt.Errorf("unknown time zone %q; use a name such as Europe/Berlin, an offset such as +02:00, or Local", text)
 }
 
-// parseMoment reads a date or a time, and says which it was.
-func parseMoment(text string, zone *time.Location) (at time.Time, wholeDay bool, err error) {
-	spelled := strings.Replace(strings.ToUpper(strings.TrimSpace(text)), " ", "T", 1)
-	for _, layout := range []string{"2006-1-2", "2006/1/2"} {
-		for _, clock := range []string{"", "T15:04", "T15:04:05", "T15:04Z07:00", "T15:04:05Z07:00", "T15:04:05Z0700"} {
-			if at, err := time.ParseInLocation(layout+clock, spelled, zone); err == nil {
-				return at, clock == "", nil
-			}
-		}
-	}
-	return at, false, fmt.Errorf("%q is not a date; write it year first, as 2026-04-05 or 2026-04-05T09:30:00Z", text)
-}
-
-func parseDate(text string) (time.Time, error) {
-	at, _, err := parseMoment(text, time.UTC)
-	return time.Date(at.Year(), at.Month(), at.Day(), 0, 0, 0, 0, time.UTC), err
-}
-
 func parseSize(text string) (int64, error) {
 	size, err := humanize.ParseBytes(text)
 	if err != nil || size < 1<<20 || size > math.MaxInt64/4 {

@@ -15,6 +15,8 @@ import (
 
 	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/mopicheck/mopicheck/internal/moment"
 )
 
 // The limits on one file. maxNodes counts aliases as what they stand for.
@@ -46,7 +48,7 @@ func Read(name string, r io.Reader) (*Document, error) {
 	case err == nil && !isNull(second.Content[0]):
 		return nil, doc.Errorf(&second, "a second YAML document starts here; keep only one")
 	case err != nil && !errors.Is(err, io.EOF):
-		message := strings.TrimPrefix(err.Error(), "yaml: ")
+		message := strings.TrimPrefix(err.Error(), "yaml: ") + "; indent with spaces, put a plain space after each colon, and quote values that start with a sign such as * or {"
 		if rest, ok := strings.CutPrefix(message, "line "); ok {
 			return nil, fmt.Errorf("%s:%s", name, rest)
 		}
@@ -222,15 +224,17 @@ func (d *Document) decodeScalar(node *yaml.Node, into reflect.Value) error {
 	}
 	switch target := into.Addr().Interface().(type) {
 	case *time.Time:
-		if *target, err = time.Parse(time.DateOnly, node.Value); err != nil {
-			return d.Errorf(node, "%q is not a date; write it as 2026-04-05", node.Value)
+		if *target, err = moment.Date(node.Value); err == nil {
+			return nil
 		}
-		return nil
 	case *time.Duration:
 		return d.Errorf(node, "%q is not a duration; write it as 90s, 5m or 1h", node.Value)
 	case *bool:
 		return d.Errorf(node, "%q is neither true nor false", node.Value)
 	case *int:
+		if *target, err = strconv.Atoi(node.Value); err == nil {
+			return nil
+		}
 		return d.Errorf(node, "%q is not a whole number", node.Value)
 	}
 	return d.Errorf(node, "%w", err)

@@ -1,0 +1,53 @@
+package analyzer
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// maxJSON is the largest saved result or baseline that is read.
+const maxJSON = 1 << 30
+
+func readJSON[T any](r io.Reader, into *T) error {
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxJSON+1))
+	if err != nil {
+		return err
+	} else if len(text) > maxJSON {
+		return fmt.Errorf("it is larger than the limit of %d GiB", maxJSON>>30)
+	}
+	// The library's messages quote the input, which may be a recording given by mistake.
+	err = json.Unmarshal(text, into)
+	line := func(offset int64) int { return 1 + bytes.Count(text[:min(offset, int64(len(text)))], []byte("\n")) }
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return fmt.Errorf("line %d is no valid JSON", line(syntax.ByteOffset))
+	} else if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
+		return fmt.Errorf("line %d has a value of the wrong kind", line(semantic.ByteOffset))
+	}
+	return err
+}
+
+// ReadResult reads a JSON report.
+func ReadResult(r io.Reader) (*Result, error) {
+	var result Result
+	if err := readJSON(r, &result); err != nil {
+		return nil, fmt.Errorf("not a saved result: %w", err)
+	}
+	switch over := &result.OverTime; {
+	case result.SchemaVersion == 0:
+		return nil, errors.New("not a saved result: it has no schema_version")
+	case result.SchemaVersion != SchemaVersion:
+		return nil, fmt.Errorf("schema_version %d is not known; this mopicheck reads version %d", result.SchemaVersion, SchemaVersion)
+	case !slices.Contains([]Verdict{Pass, Fail, NotProven}, result.Verdict), result.Policy.Name == "", result.Gate.FailOn == "",
+		len(over.Buckets) > maxBuckets, result.Summary.Last.Before(result.Summary.First):
+		return nil, errors.New("not a saved result: its verdict, policy, gate or period is missing or damaged")
+	}
+	return &result, nil
+}

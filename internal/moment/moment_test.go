@@ -1,0 +1,27 @@
+package moment_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/mopicheck/mopicheck/internal/moment"
+)
+
+func TestParse(t *testing.T) {
+	const day = "2027-03-30T23:00:00Z"
+	for text, want := range map[string]string{
+		"2027-03-31": day, "2027/3/31": day, "31.03.2027": day, "31/03/2027": day, "3/31/2027": day, "31 mar 2027": day, "March 31, 2027": day,
+		"2027-03-31 00:00": day, "2027-03-30t23:00:00.000z": day, "2027-03-31T01:00:00+02:00": day,
+		"3/3/2027": "2027-03-02T23:00:00Z", "03/04/2027": "cannot be told apart", "2027-02-30": "is not a date", "": "is not a date",
+	} {
+		at, _, err := moment.Parse(text, time.FixedZone("", 3600))
+		got := at.UTC().Format(time.RFC3339)
+		if err != nil {
+			got = err.Error()
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("%q gives %s, want %s", text, got, want)
+		}
+	}
+}
