@@ -54,7 +54,7 @@ func (r reporter) throttledFinding(s *sequence) Finding {
 
 	f := r.newFinding(s, r.options.Gate.severity(&r.check.Rule), r.ignoreOf(s, at))
 	f.include(s)
-	f.Example = s.example(at, s.throttled, fmt.Sprintf("%d of %d identical calls would get 429: they are usually %s apart, with up to %d in %s where %d may be",
+	f.Example = s.example(at, s.throttled, fmt.Sprintf("%d of %d identical calls would get 429: they are usually %s apart, with up to %d in %s where the limit is %d",
 		s.throttled, len(s.calls), span(usual), f.Peak, span(limit.Interval), limit.Calls))
 	f.ID = digest(f.Rule, string(s.key.User.Source), s.key.User.Name, s.key.Host, s.key.Path, s.key.Query, s.key.Headers, f.AloneIn)
 	f.Throttled, f.Polling, f.Assumptions, f.Fix = s.throttled, detail, r.throttleAssumptions(s, detail.ByWindow), pollingFix(s, detail.Clients)

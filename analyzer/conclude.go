@@ -6,7 +6,9 @@ import "slices"
 // works out what follows: order, waivers, totals, causes and the verdict.
 func (r *Result) conclude(baseline *Baseline) {
 	all := joinGroups(slices.DeleteFunc(r.Findings, func(f Finding) bool { return f.ID == nothingInScopeID }))
-	if r.Summary.InScope == 0 && !r.Gate.AllowEmpty {
+	// Where evidence is unread, that is the likelier cause, and already bars a pass.
+	unread := func(f Finding) bool { return f.Rule == IncompleteCoverage && f.Waiver == nil }
+	if r.Summary.InScope == 0 && !r.Gate.AllowEmpty && !slices.ContainsFunc(all, unread) {
 		all = append(all, nothingInScope(r))
 	}
 	sortFindings(all)

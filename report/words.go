@@ -117,7 +117,7 @@ func headline(r *analyzer.Result) string {
 	if s.ThrottledWaived == s.Throttled && s.Throttled > 0 {
 		text += "; all are waived"
 	} else if s.ThrottledWaived > 0 {
-		text += "; " + number(s.ThrottledWaived) + " are waived"
+		text += "; " + number(s.ThrottledWaived) + " of them waived"
 	}
 	var failing []string
 	for i := range r.Findings {
