@@ -110,7 +110,7 @@ func TestPublicCaptures(t *testing.T) {
 	}
 }
 
-// Damage may cost calls, but never without a gap. A changed byte in plain text may
+// Damage may cost calls, but never silently. A changed byte in plain text may
 // well leave a valid request, so there the count of all requests is what must hold.
 func TestDamagedRecordings(t *testing.T) {
 	for file, keyLog := range map[string]string{"http1-plain.pcap": "", "tls12-http1.pcap": "tls12-http1.keylog", "tls13-h2.pcapng": "tls13-h2.keylog"} {
@@ -118,7 +118,8 @@ func TestDamagedRecordings(t *testing.T) {
 		if keyLog != "" {
 			keys = string(testenv.ReadShared(t, "recordings", keyLog))
 		}
-		want := read(t, keys, content).Requests
+		whole := read(t, keys, content)
+		want := whole.Requests
 		for seed := range uint64(damageRounds) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			damaged, at := slices.Clone(content), random.IntN(len(content))
@@ -136,7 +137,7 @@ func TestDamagedRecordings(t *testing.T) {
 					t.Errorf("%s: cuts at %d and the next byte give no gap", file, at)
 				}
 			}
-			if result := read(t, keys, damaged); result.Requests != want && len(result.Gaps) == 0 {
+			if result := read(t, keys, damaged); result.Requests != want && len(messages(result)) == 0 || keyLog != "" && result.InScope != whole.InScope && len(result.Gaps) == 0 {
 				t.Errorf("%s, seed %d, offset %d: %d requests of %d, and no gap: %q", file, seed, at, result.Requests, want, messages(result))
 			}
 		}

@@ -48,6 +48,9 @@ var http1Scenarios = map[string]struct{ dialogue, calls, messages []string }{
 	"a length that hides a call": {
 		list(request("PUT", "a", "Content-Length: 900")+"x", ok, get("b"), ok, get("c"), ok), list("PUT a 200", "GET c 200"), list(apiGap + ".* not valid HTTP"),
 	},
+	"a head that runs into the next": {
+		list(strings.TrimSpace(request("GET", "a", "X: y"))+"\x00\x00\x00\x00", ok, get("b"), ok), list("GET b 200"), list(apiGap + ".* not valid HTTP"),
+	},
 	"a damaged reply": {list(get("a"), "<XTTP/1.1 200 OK\r\n\r\n", get("b"), ok), list("GET a 0", "GET b 200"), list(statusesLost)},
 }
 

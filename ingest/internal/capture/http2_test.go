@@ -116,3 +116,18 @@ func TestHTTP2AfterAGap(t *testing.T) {
 		"from the middle":              {exchange(preface, a, b, again)[5:], "", nil, list(unnamedGap + "the capture lacks their start")},
 	})
 }
+
+func TestEnlargedHPACKTableIsReadAndCounted(t *testing.T) {
+	c := newSpeaker()
+	c.encoder.SetMaxDynamicTableSizeLimit(1 << 16)
+	c.encoder.SetMaxDynamicTableSize(1 << 16)
+	cookie := strings.Repeat("x", 30000)
+	texts := list(preface, c.get(1, "a", "cookie", cookie), c.get(3, "a", "cookie", cookie))
+	runScenarios(t, map[string]scenario{"read": {packets: exchange(texts...), calls: list("GET a 0", "GET a 0")}})
+
+	s, at := openSet(t, "")
+	s.open(plainEnds).Data(0, []byte(texts[0]+texts[1]+frame(http2.FrameRSTStream, 0, 1, make([]byte, 4))), at)
+	if buffered := s.recorder.Buffered(); buffered < len(cookie) {
+		t.Errorf("only %d bytes are counted", buffered)
+	}
+}

@@ -5,7 +5,7 @@ import "fmt"
 // Limits on what is read and held. They live beside the messages that name them.
 const (
 	MaxHead        = 256 << 10 // one HTTP header block or TLS handshake message
-	MaxBuffered    = 64 << 20  // unfinished lines, header blocks, TLS records and calls, in all
+	MaxBuffered    = 64 << 20  // unfinished lines, header blocks, TLS records, calls and enlarged HPACK tables, in all
 	MaxWaiting     = 32 << 20  // of that, calls that wait for their reply, with the bodies kept
 	MaxHeld        = 16 << 20  // TCP segments that wait for earlier ones, in all
 	MaxConnections = 1 << 16   // open at once

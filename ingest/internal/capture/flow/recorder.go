@@ -21,6 +21,12 @@ type Recorder struct {
 // Buffered returns the bytes that count towards coverage.MaxBuffered.
 func (r *Recorder) Buffered() int { return r.inBuffers + r.inCalls }
 
+// Charge counts memory that is held elsewhere, or gives it back, and reports whether the limit holds.
+func (r *Recorder) Charge(bytes int) bool {
+	r.inBuffers += bytes
+	return r.Buffered() <= coverage.MaxBuffered
+}
+
 // Buffer holds a message that spans packets. An empty one holds no memory.
 type Buffer struct{ data []byte }
 

@@ -42,8 +42,8 @@ func (c *Conn) startReply(line []byte, at flow.Mark) {
 	case code == 0:
 		c.goAdrift(flow.Server, coverage.Malformed, at, nil)
 	case c.first == len(c.waiting):
-		// A second answer in the midst of an upload shows that its length hid requests.
-		if client := c.halves[flow.Client].state; client >= body && client <= trailers && !h.adrift && code < http.StatusBadRequest {
+		// The server saw the end of a request that seems to go on, and so would hide the next.
+		if client := c.halves[flow.Client].state; client >= headers && client <= trailers && !h.adrift && code < http.StatusBadRequest {
 			c.goAdrift(flow.Client, coverage.Malformed, at, nil)
 		}
 		// Without the request's method, not even the length of the reply is known.

@@ -25,6 +25,7 @@ type half struct {
 
 	payload flow.Buffer // of a frame with headers that spans packets
 	decoder *hpack.Decoder
+	table   table
 	block   block
 	doubted bool // a header block may have been missed, and the decoder's table with it
 	lost    bool // that has happened at some time
@@ -43,8 +44,8 @@ func New(conn *flow.Conn) *Conn {
 	c := &Conn{conn: conn, streams: map[uint32]*flow.Call{}}
 	// The preface is passed over like a frame of an unknown type.
 	c.halves[flow.Client] = half{filled: frameHeaderSize, frame: frame{kind: 0xff}, left: len(preface)}
-	c.newDecoder(flow.Client, initialTableSize)
-	c.newDecoder(flow.Server, initialTableSize)
+	c.newDecoder(flow.Client)
+	c.newDecoder(flow.Server)
 	return c
 }
 
@@ -153,6 +154,7 @@ func (c *Conn) Close() {
 	}
 	for i := range c.halves {
 		c.conn.Release(&c.halves[i].payload)
+		c.conn.Charge(-c.halves[i].table.charged)
 	}
 	for _, stream := range slices.Sorted(maps.Keys(c.streams)) {
 		c.finish(stream)

@@ -12,12 +12,6 @@ import (
 	"github.com/mopicheck/mopicheck/ingest/internal/capture/flow"
 )
 
-// The sizes of HPACK's table. Browsers ask for 64 KiB.
-const (
-	initialTableSize = 4096
-	maxTableSize     = coverage.MaxHead
-)
-
 // block is a header block, which may span frames.
 type block struct {
 	open   bool
@@ -26,13 +20,6 @@ type block struct {
 	call   *flow.Call // a request being read; nil for a reply, a push or trailers
 	answer bool       // it is the reply to a waiting call
 	status int
-}
-
-func (c *Conn) newDecoder(from flow.Side, tableSize uint32) {
-	decoder := hpack.NewDecoder(tableSize, func(field hpack.HeaderField) { c.addField(from, field) })
-	decoder.SetAllowedMaxDynamicTableSize(maxTableSize)
-	decoder.SetMaxStringLength(coverage.MaxHead)
-	c.halves[from].decoder = decoder
 }
 
 func (c *Conn) parseHeaders(from flow.Side, payload []byte) {
@@ -45,6 +32,7 @@ func (c *Conn) parseHeaders(from flow.Side, payload []byte) {
 	}
 	if !continues {
 		c.openBlock(from)
+		h.allowResize(fragment)
 	}
 	_, err := h.decoder.Write(fragment)
 	last := h.frame.flags&endHeaders != 0
@@ -56,7 +44,7 @@ func (c *Conn) parseHeaders(from flow.Side, payload []byte) {
 		c.abandonBlock(from, coverage.HeadTooLarge, h.at)
 	case err != nil:
 		c.abandonBlock(from, coverage.Malformed, h.at)
-	case h.block.call != nil && !c.conn.Grow(h.block.call):
+	case !c.chargeTable(h) || h.block.call != nil && !c.conn.Grow(h.block.call):
 		c.abandonBlock(from, coverage.BuffersFull, h.at)
 	case last:
 		c.closeBlock(from)
@@ -71,7 +59,7 @@ func (c *Conn) openBlock(from flow.Side) {
 		// whole. Otherwise an empty table is safe: entries are numbered from the
 		// newest, so an old one is an error and never a wrong header.
 		if from == flow.Server || f.stream != c.lastStream+2 {
-			c.newDecoder(from, maxTableSize)
+			c.newDecoder(from)
 		}
 		h.doubted = false
 	}
@@ -92,6 +80,7 @@ func (c *Conn) openBlock(from flow.Side) {
 
 func (c *Conn) addField(from flow.Side, field hpack.HeaderField) {
 	b := &c.halves[from].block
+	c.halves[from].table.decoded += int(field.Size())
 	if b.size += int(field.Size()); b.size > coverage.MaxHead {
 		return
 	}
@@ -173,7 +162,7 @@ func (c *Conn) abandonBlock(from flow.Side, reason coverage.Reason, at flow.Mark
 		c.conn.LoseFrom(from, reason, at, nil)
 	}
 	if b.open {
-		c.newDecoder(from, maxTableSize)
+		c.newDecoder(from)
 	}
 	h.block, h.doubted, h.lost = block{}, true, true
 }

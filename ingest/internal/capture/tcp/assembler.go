@@ -98,7 +98,10 @@ func (a *Assembler) create(id key, at flow.Mark) *connection {
 // touch notes activity. An ended connection lingers, since reordered data may follow its end.
 func (a *Assembler) touch(c *connection) {
 	if c.queue == &a.ended || !c.ended() {
-		c.queue.MoveToBack(c.place)
+		// The order matters only near a limit, and keeping it costs three cache misses.
+		if c.queue == &a.ended || a.open.Len() > coverage.MaxConnections/2 {
+			c.queue.MoveToBack(c.place)
+		}
 		return
 	}
 	a.open.Remove(c.place)
