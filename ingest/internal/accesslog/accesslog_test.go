@@ -149,6 +149,14 @@ var surroundings = []logtest.Case{
 		Want: "combined\n1 " + users + "\n2 12:00:00±1s GET ~/users 200 client=10.0.0.7 -headers\ngap 2" + cutOff,
 	},
 	{
+		Name: "cut off in further columns", Text: strings.Repeat(combined+" 310 0.000 [sign-443] []\n", 2) + combined + " 31",
+		Want: "ingress-nginx\n1 " + users + "\n2 " + users + "\n3 " + users + "\ngap 3" + cutOff,
+	},
+	{
+		Name: "cut off in Squid's last column", Text: "1776081600.000 0 10.0.0.7 TCP_MISS/200 477 GET ~/users - HIER_DIRECT/203.0.113.9 applic",
+		Want: "squid\n1 12:00:00±1ms GET ~/users 200 client=10.0.0.7 -headers\ngap 1" + cutOff,
+	},
+	{
 		Name: "--field without names", Text: combined, Options: source.Options{Fields: map[string]string{"account": "tenant"}},
 		Want: "combined\n1 " + users + "\nwarning: --field was not applied, because the columns of this log have no names",
 	},

@@ -48,7 +48,7 @@ func splitHellos(writes []synthcapture.Write) []synthcapture.Write {
 		for part := range slices.Chunk(write.Data[5:end], 3) {
 			records = slices.Concat(records, write.Data[:3], []byte{0, byte(len(part))}, part)
 		}
-		writes[i].Data = append(records, write.Data[end:]...)
+		writes[i].Data = slices.Concat(records, write.Data[end:])
 	}
 	return writes
 }

@@ -34,7 +34,9 @@ type heldEntry struct {
 }
 
 func read(in *source.Input) error {
-	r := reader{in: in, stream: jsonscan.NewStream(in), builder: in.NewBuilder(), skipper: document.Skipper{In: in}}
+	text := readAhead(in)
+	defer text.stop()
+	r := reader{in: in, stream: jsonscan.NewStream(text), builder: in.NewBuilder(), skipper: document.Skipper{In: in}}
 	// Archives that were joined into one file are read in turn.
 	for more := true; more; more = r.stream.More() {
 		line := r.stream.Line()

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/mopicheck/mopicheck/ingest/internal/fields"
@@ -60,6 +61,11 @@ func (l *Log) NewParser() *Parser {
 	return p
 }
 
+// longerLayouts lists, for a layout, those whose lines look like its own when they are cut short.
+var longerLayouts = map[string][]string{
+	"common": {"combined", "ingress-nginx", "traefik"}, "combined": {"ingress-nginx", "traefik"}, "envoy": {"istio"},
+}
+
 // Close names the format by its commonest layout, and returns readErr or else
 // what the whole file shows to be wrong.
 func (l *Log) Close(readErr error) error {
@@ -77,8 +83,7 @@ func (l *Log) Close(readErr error) error {
 	}
 	l.in.Format = slices.MaxFunc(slices.Sorted(maps.Keys(counts)), func(a, b string) int { return cmp.Compare(counts[a], counts[b]) })
 	for _, p := range l.parsers {
-		// A combined line that is cut short looks like a common one.
-		if p.openLine > 0 && p.format == "common" && l.in.Format != "common" {
+		if p.openLine > 0 && slices.Contains(longerLayouts[p.format], l.in.Format) {
 			l.in.Gap(lines.CutOff(p.openLine))
 		}
 	}
@@ -141,7 +146,7 @@ func (p *Parser) Parse(chunk lines.Chunk) {
 		}
 		switch {
 		case !chunk.Open:
-		case !whole || !p.decoder.isJSON && hasOpenQuote(line):
+		case !whole || !p.decoder.isJSON && (hasOpenQuote(line) || cutMediaType.Match(line)):
 			p.in.Gap(lines.CutOff(chunk.Line))
 		default:
 			p.openLine = chunk.Line
@@ -154,6 +159,9 @@ func (p *Parser) Parse(chunk lines.Chunk) {
 		}
 	}
 }
+
+// cutMediaType matches the end of a Squid line whose last column has no subtype.
+var cutMediaType = regexp.MustCompile(` HIER_\S+ [a-z]+/?$`)
 
 func hasOpenQuote(line []byte) bool {
 	return (bytes.Count(line, []byte(`"`))-bytes.Count(line, []byte(`\"`))+bytes.Count(line, []byte(`\\"`)))%2 == 1

@@ -124,10 +124,10 @@ func (t topic) report(servers map[string]count) {
 	}
 	words := reasons[t.reason]
 	subject := fmt.Sprintf("%d %s%s", all.total, words.unit, t.list(servers))
-	switch {
-	case t.party == unnamed:
+	switch t.party {
+	case unnamed:
 		subject += ", which may be the API's,"
-	case t.party == others:
+	case others:
 		subject += ", not known to be the API's,"
 	}
 	cause := subject + " could not be read in full: " + words.why

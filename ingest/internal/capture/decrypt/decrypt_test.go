@@ -81,7 +81,7 @@ func FuzzQUIC(f *testing.F) {
 func TestNameOfAHelloThatIsCutOff(t *testing.T) {
 	hello := realHello(t)
 	end := bytes.Index(hello, []byte(serverName)) + len(serverName)
-	for size := range len(hello) {
+	for size := range hello {
 		if name := string(serverNameIn(hello[:size])); name != map[bool]string{true: serverName}[size >= end] {
 			t.Errorf("%d bytes name %q", size, name)
 		}

@@ -86,7 +86,7 @@ func (k *Keys) readMore(log *keyLog) (found int, err error) {
 				found++
 			}
 		}
-		log.pending = append(text[:0], text[end:min(len(text), end+MaxKeyLogLine)]...)
+		log.pending = text[:copy(text, text[end:min(len(text), end+MaxKeyLogLine)])]
 	}
 	if errors.Is(err, io.EOF) {
 		err = nil

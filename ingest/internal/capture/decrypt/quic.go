@@ -48,7 +48,7 @@ func (q *QUICNames) Add(datagram []byte) []byte {
 		q.hellos = map[string][]cryptoFrame{}
 	}
 	// Browsers shuffle the pieces, across packets too.
-	pieces := append(q.hellos[id], cryptoFrames(frames)...)
+	pieces := slices.Concat(q.hellos[id], cryptoFrames(frames))
 	slices.SortFunc(pieces, func(a, b cryptoFrame) int { return cmp.Compare(a.offset, b.offset) })
 	var hello []byte
 	size := 0

@@ -36,10 +36,9 @@ const (
 	linkCooked2    = 276
 )
 
-const (
-	oldQinQ  layers.EthernetType = 0x9100
-	maxDepth                     = 16 // VLAN tags and tunnels around one packet
-)
+const oldQinQ layers.EthernetType = 0x9100
+
+const maxDepth = 16 // VLAN tags and tunnels around one packet
 
 // Segment is a TCP segment or a UDP datagram. Its payload points into the frame.
 type Segment struct {
