@@ -11,6 +11,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mopicheck/mopicheck/internal/plural"
 )
 
 const baselineVersion = 1
@@ -117,7 +119,7 @@ func (b *Baseline) apply(findings []Finding) (warnings []string) {
 			gone++
 		case found.Sequences > known.Sequences || found.Peak > known.Peak || !known.Severity.AtLeast(found.Severity):
 			warnings = append(warnings, fmt.Sprintf("%s on %s is worse than its baseline: %s with a peak of %d (%s), against %d with %d (%s)",
-				known.Rule, known.Route, plural(found.Sequences, "sequence"), found.Peak, found.Severity, known.Sequences, known.Peak, known.Severity))
+				known.Rule, known.Route, plural.Of(found.Sequences, "sequence"), found.Peak, found.Severity, known.Sequences, known.Peak, known.Severity))
 		default:
 			waivers[known.fingerprint()] = &Waiver{Reason: "in the baseline", Baseline: known}
 		}
@@ -128,7 +130,7 @@ func (b *Baseline) apply(findings []Finding) (warnings []string) {
 		}
 	}
 	if gone > 0 {
-		warnings = append(warnings, "the baseline holds "+plural(int64(gone), "cause")+" that this run does not have; "+baselineGain)
+		warnings = append(warnings, "the baseline holds "+plural.Of(int64(gone), "cause")+" that this run does not have; "+baselineGain)
 	}
 	return warnings
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mopicheck/mopicheck/ingest/event"
+	"github.com/mopicheck/mopicheck/internal/plural"
 	"github.com/mopicheck/mopicheck/rules"
 )
 
@@ -164,12 +165,12 @@ func (c *Calibration) conclude() {
 	case c.Recorded == 0 && best.FalseAlarms == 0:
 		c.Conclusion, c.Message = NoEvidence, "The recording holds no 429, and its calls are too slow to show whether the limit is enforced. Record ten identical calls a few seconds apart."
 	case c.Recorded == 0:
-		c.Conclusion, c.Message = NoEnforcement, fmt.Sprintf("The recording shows no enforcement: every reading expects at least %s to get 429, and none did.", plural(best.FalseAlarms, "call"))
+		c.Conclusion, c.Message = NoEnforcement, fmt.Sprintf("The recording shows no enforcement: every reading expects at least %s to get 429, and none did.", plural.Of(best.FalseAlarms, "call"))
 	case best.Hits == 0 && best.FalseAlarms > 0:
 		c.Conclusion, c.Message = NoEnforcement, fmt.Sprintf("The recording shows no enforcement: every reading expects 429s that did not come, and the best explains none of the %d that did, which may be another limit's.", c.Recorded)
 	case best.errors()*4 > best.Hits:
 		c.Conclusion, c.Message = NoFit, fmt.Sprintf("No reading fits: the best gets %s wrong and %d of %d 429s right. The account may have a negotiated limit (try --limit), or calls may be missing from the recording.",
-			plural(best.errors(), "call"), best.Hits, c.Recorded)
+			plural.Of(best.errors(), "call"), best.Hits, c.Recorded)
 	default:
 		c.chooseAmongBest()
 	}
@@ -185,7 +186,7 @@ func (c *Calibration) chooseAmongBest() {
 		}
 	}
 	c.Flags = strings.Join(shared, " ")
-	fit := fmt.Sprintf("%d of %d recorded 429s, with %s", best.Hits, c.Recorded, plural(best.FalseAlarms, "false alarm"))
+	fit := fmt.Sprintf("%d of %d recorded 429s, with %s", best.Hits, c.Recorded, plural.Of(best.FalseAlarms, "false alarm"))
 	if tied == 1 {
 		c.Conclusion, c.Message = Fits, "One reading fits best. It predicts "+fit+"."
 		return

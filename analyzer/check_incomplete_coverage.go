@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mopicheck/mopicheck/ingest/event"
+	"github.com/mopicheck/mopicheck/internal/plural"
 )
 
 // IncompleteCoverage names the rule of evidence that could not be judged. Its
@@ -29,7 +30,7 @@ func coverageFindings(inputs []event.Input, gate *Gate) []Finding {
 	for _, input := range inputs {
 		gaps := slices.Clip(input.Gaps)
 		if gate.Strict && input.Skipped > 0 {
-			gaps = append(gaps, event.Gap{Cause: plural(input.Skipped, "record") + " could not be parsed, and --strict allows none", Next: "mend them, or run without --strict"})
+			gaps = append(gaps, event.Gap{Cause: plural.Of(input.Skipped, "record") + " could not be parsed, and --strict allows none", Next: "mend them, or run without --strict"})
 		}
 		if gate.MaxAge > 0 && input.InScope > 0 && input.Last.Before(gate.now().Add(-gate.MaxAge)) {
 			cause := "the recording shows no date, so it may be older than max_age"
@@ -69,7 +70,7 @@ func nothingInScope(r *Result) Finding {
 		base = r.Policy.Scope[len(hosts)]
 	}
 	gap := event.Gap{
-		Cause: fmt.Sprintf("no call is in scope: none of the %s went to the API (%s, under a path such as %s)", plural(r.Summary.Requests, "request"), strings.Join(hosts, ", "), base),
+		Cause: fmt.Sprintf("no call is in scope: none of the %s went to the API (%s, under a path such as %s)", plural.Of(r.Summary.Requests, "request"), strings.Join(hosts, ", "), base),
 		Next:  "check that this is the right recording, add --host for a gateway's name, or accept it with --allow-empty",
 	}
 	var outside, notSent int64
@@ -78,9 +79,9 @@ func nothingInScope(r *Result) Finding {
 	}
 	switch {
 	case outside > 0:
-		gap.Cause, gap.Next = "no call is in scope: "+plural(outside, "call")+" to the API lie outside the period", "widen --since and --until, or accept it with --allow-empty"
+		gap.Cause, gap.Next = "no call is in scope: "+plural.Of(outside, "call")+" to the API lie outside the period", "widen --since and --until, or accept it with --allow-empty"
 	case notSent > 0:
-		gap.Cause, gap.Next = "no call is in scope: "+plural(notSent, "call")+" to the API never left the client", "record with the cache disabled, or accept it with --allow-empty"
+		gap.Cause, gap.Next = "no call is in scope: "+plural.Of(notSent, "call")+" to the API never left the client", "record with the cache disabled, or accept it with --allow-empty"
 	case r.Summary.Requests == 0:
 		gap.Cause, gap.Next = "no call is in scope: no request was read", "check that this is the right recording, or accept it with --allow-empty"
 	}

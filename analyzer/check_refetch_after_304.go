@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/mopicheck/mopicheck/ingest/event"
+	"github.com/mopicheck/mopicheck/internal/plural"
 )
 
 const atOnce = 3 * time.Second
@@ -34,7 +35,7 @@ func checkRefetch(r reporter, s *sequence) {
 	}
 	if needless.count > 0 {
 		r.report(hit{sequence: s, at: needless.first, affected: needless.count, describe: func() (string, string) {
-			return plural(needless.count, "call") + " fetched in full what a 304 had just confirmed", r.check.Fix
+			return plural.Of(needless.count, "call") + " fetched in full what a 304 had just confirmed", r.check.Fix
 		}})
 	}
 }

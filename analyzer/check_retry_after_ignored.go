@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/mopicheck/mopicheck/ingest/event"
+	"github.com/mopicheck/mopicheck/internal/plural"
 )
 
 var retryAfterIgnored = check{
@@ -47,7 +48,7 @@ func checkRetryAfter(r reporter, s *sequence) {
 		if since := r.options.Policy.ThrottledReply.PenaltyAccountsFrom; !since.IsZero() {
 			penalty = " Under the retry penalty, for accounts created after " + since.Format(time.DateOnly) + ", each early call restarts the wait."
 		}
-		return fmt.Sprintf("%s came before a 429's wait had ended; the first after %s of %s", plural(early.count, "call"),
+		return fmt.Sprintf("%s came before a 429's wait had ended; the first after %s of %s", plural.Of(early.count, "call"),
 			span(micros(early.first.Time-ignored.Time)), span(time.Duration(ignored.RetryAfter)*time.Second)), r.check.Fix + penalty
 	}})
 }

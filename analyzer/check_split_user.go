@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mopicheck/mopicheck/internal/plural"
 	"github.com/mopicheck/mopicheck/rules"
 )
 
@@ -46,7 +47,7 @@ func (r reporter) reportMerged(sequences []*sequence, severity Severity, what st
 		return false
 	}
 	r.report(hit{sequence: all, at: at, affected: extra, severity: severity, describe: func() (string, string) {
-		return fmt.Sprintf("if these %d %s are one user, %s would get 429", len(sequences), what, plural(extra, "more call")), r.check.Fix
+		return fmt.Sprintf("if these %d %s are one user, %s would get 429", len(sequences), what, plural.Of(extra, "more call")), r.check.Fix
 	}})
 	return true
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/mopicheck/mopicheck/ingest/event"
+	"github.com/mopicheck/mopicheck/internal/plural"
 )
 
 // Trial is recorded traffic before and after fixes.
@@ -117,7 +118,7 @@ func (t *Trial) advise(options *Options, recorded *Result, cached, needsChanges 
 		}
 	}
 	if shared > 0 {
-		t.Advice = append(t.Advice, "In "+plural(shared, "throttled sequence")+", several clients share one user, so slowing each alone is not enough: give them one cache.")
+		t.Advice = append(t.Advice, "In "+plural.Of(shared, "throttled sequence")+", several clients share one user, so slowing each alone is not enough: give them one cache.")
 	}
 	if caveat := options.Policy.ETag.Caveat; cached && caveat != "" {
 		t.Advice = append(t.Advice, "The cache must be the application's own: "+caveat+".")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mopicheck/mopicheck/ingest/event"
 	"github.com/mopicheck/mopicheck/ingest/internal/source"
+	"github.com/mopicheck/mopicheck/internal/plural"
 )
 
 // namedHosts is how many hosts or clients one message lists.
@@ -35,7 +36,7 @@ func describe(input *event.Input, account *source.Account) {
 	calls := account.ForeignHosts
 	hosts := slices.SortedFunc(maps.Keys(calls), func(a, b string) int { return cmp.Or(cmp.Compare(calls[b], calls[a]), cmp.Compare(a, b)) })
 	for _, host := range hosts[:min(len(hosts), namedHosts)] {
-		input.Warnings = append(input.Warnings, fmt.Sprintf("%d call(s) to %s have the API's path and were not judged; if that host leads to the API, add --host %s", calls[host], host, host))
+		input.Warnings = append(input.Warnings, fmt.Sprintf("%s to %s had the API's path and went unjudged; if that host leads to the API, add --host %s", plural.Of(calls[host], "call"), host, host))
 	}
 	if len(hosts) > namedHosts {
 		input.Warnings = append(input.Warnings, "more hosts than these have calls with the API's path")
@@ -73,7 +74,7 @@ func addTunnelGaps(jobs []*job) {
 		}
 		j.input.Gaps = append(j.input.Gaps, event.Gap{
 			Line:  first.Line,
-			Cause: fmt.Sprintf("%d CONNECT tunnel(s) to %s from %s hide the calls inside them", count, first.Host, strings.Join(blind, ", ")),
+			Cause: fmt.Sprintf("%s to %s from %s hid the calls inside", plural.Of(count, "CONNECT tunnel"), first.Host, strings.Join(blind, ", ")),
 			Next:  "record where TLS ends: a proxy that decrypts (Squid ssl-bump, mitmproxy), `mopicheck proxy`, the application's own log, or a capture with --keylog",
 		})
 	}

@@ -14,19 +14,19 @@ import (
 	"github.com/mopicheck/mopicheck/rules"
 )
 
-var htmlUpdate = flag.Bool("update-html", false, "rewrite testdata/html-small.golden")
+var update = flag.Bool("update", false, "rewrite the golden files in testdata")
 
 func TestHTMLGolden(t *testing.T) {
 	// The style, the script and their hashes are tested in a browser.
 	got := regexp.MustCompile(`(?s)(<style>|<script>).*?(</style>|</script>)|(sha256-|base64,)[^"\s]+`).ReplaceAllString(htmlRender(t, htmlSmall(t)), "$1$3…$2")
 	const golden = "testdata/html-small.golden"
-	if *htmlUpdate {
+	if *update {
 		htmlMust(t, os.WriteFile(golden, []byte(got), 0o600))
 	}
 	want, err := os.ReadFile(golden)
 	htmlMust(t, err)
 	if diff := cmp.Diff(string(want), got); diff != "" {
-		t.Errorf("the page changed (-want +got); accept it with -update-html:\n%s", diff)
+		t.Errorf("the page changed (-want +got); accept it with -update:\n%s", diff)
 	}
 }
 

@@ -2,7 +2,6 @@ package report_test
 
 import (
 	"bytes"
-	"flag"
 	"math/rand/v2"
 	"os"
 	"path"
@@ -21,8 +20,6 @@ import (
 	"github.com/mopicheck/mopicheck/report"
 	"github.com/mopicheck/mopicheck/rules"
 )
-
-var ciUpdate = flag.Bool("update-ci", false, "rewrite the golden files in testdata/ci")
 
 const ciCalls = "testdata/ci/calls.jsonl"
 
@@ -164,7 +161,7 @@ func TestCIGolden(t *testing.T) {
 		got, golden := ciWrite(t, format.name, ciFailing(t)), "testdata/ci/"+format.golden
 		format.read(t, got)
 		got = ruleHelp.ReplaceAll(got, []byte(`"rules": []`))
-		if *ciUpdate {
+		if *update {
 			if err := os.WriteFile(golden, got, 0o644); err != nil {
 				t.Fatal(err)
 			}

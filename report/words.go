@@ -14,6 +14,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/mopicheck/mopicheck/analyzer"
+	"github.com/mopicheck/mopicheck/internal/plural"
 )
 
 // The wording that several formats share.
@@ -44,13 +45,7 @@ func Printable(text string) string {
 
 func number(n int64) string { return humanize.Comma(n) }
 
-// counted returns "1 call" or "1,200 calls".
-func counted(n int64, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return number(n) + " " + noun + "s"
-}
+func counted(n int64, noun string) string { return plural.Of(n, noun) }
 
 // seconds returns "0.5 s", "20 s" or "1,200 s".
 func seconds(s float64) string {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mopicheck/mopicheck/analyzer"
+	"github.com/mopicheck/mopicheck/internal/plural"
 	"github.com/mopicheck/mopicheck/report"
 )
 
@@ -58,7 +59,7 @@ func (a *audit) saveBaseline(ctx context.Context, e evidence, result *analyzer.R
 	if err := writeFile(ctx, a.writeBaseline, baseline.Write); err != nil {
 		return nil, err
 	}
-	fmt.Fprintf(os.Stderr, "mopicheck: wrote %d cause(s) to the baseline %s\n", len(baseline.Findings), report.Printable(a.writeBaseline))
+	fmt.Fprintf(os.Stderr, "mopicheck: wrote %s to the baseline %s\n", plural.Of(len(baseline.Findings), "cause"), report.Printable(a.writeBaseline))
 	if !a.acceptsFindings() {
 		return result, nil
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mopicheck/mopicheck/ingest"
+	"github.com/mopicheck/mopicheck/internal/plural"
 	"github.com/mopicheck/mopicheck/report"
 )
 
@@ -60,6 +61,6 @@ func (a *audit) convert(ctx context.Context, e evidence, target output) error {
 	}
 	coverage := a.coverage(e)
 	a.diagnose(coverage)
-	fmt.Fprintf(os.Stderr, "mopicheck: wrote %d of %d request(s) to %s\n", e.store.Len(), coverage.Summary.Requests, report.Printable(target.path))
+	fmt.Fprintf(os.Stderr, "mopicheck: wrote %d of %s to %s\n", e.store.Len(), plural.Of(coverage.Summary.Requests, "request"), report.Printable(target.path))
 	return statusOf(coverage.Verdict)
 }

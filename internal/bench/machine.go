@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/mopicheck/mopicheck/internal/plural"
 )
 
 // describe says what the figures were measured on. It fails early where a peer is not installed.
@@ -39,7 +41,7 @@ func (b *bench) describe(ctx context.Context, out io.Writer, rows []row) error {
 		lines = append(lines, strings.TrimPrefix(program, b.scratch+"/")+": "+firstLine(string(version)))
 	}
 	lines = append(lines, fmt.Sprintf("Method: the whole `check --format json --tier enterprise` process and its peer in turns, from the page cache; "+
-		"median times and highest peak of %d run(s)", b.repeats))
+		"median times and highest peak of %s", plural.Of(b.repeats, "run")))
 	if b.scale != 1 {
 		lines = append(lines, fmt.Sprintf("**Scale %g**: the targets are meant for scale 1", b.scale))
 	}

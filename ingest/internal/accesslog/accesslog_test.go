@@ -120,16 +120,16 @@ var surroundings = []logtest.Case{
 	},
 	{
 		Name: "a damaged call", Text: combined + "\n" + strings.Replace(combined, "Apr", "Abr", 1) + "\n",
-		Want: "combined\n1 " + users + "\nskipped 2: its time is in no known spelling\ngap 2: 1 skipped record(s) mention the API",
+		Want: "combined\n1 " + users + "\nskipped 2: its time is in no known spelling\ngap 2: 1 skipped record mentioned the API",
 	},
 	{
 		Name: "lines that lost their line break", Text: combined + "\n" + combined + combined + "\n" + combined[:60] + combined + "\n" + combined + ` "-"` + combined + "\n",
-		Want: "combined\n1 " + users + "\nskipped 2" + runsOn + "\nskipped 3" + runsOn + "\nskipped 4" + runsOn + "\ngap 2: 3 skipped record(s) mention the API",
+		Want: "combined\n1 " + users + "\nskipped 2" + runsOn + "\nskipped 3" + runsOn + "\nskipped 4" + runsOn + "\ngap 2: 3 skipped records mentioned the API",
 	},
 	{Name: "a request line in a further column", Text: combined + ` "GET ~/users HTTP/1.1"`, Want: "combined\n1 " + users},
 	{
 		Name: "rsyslog's repeats", Text: "gw nginx: " + combined + "\ngw nginx: message repeated 4 times: [ " + combined + "]\n",
-		Want: "combined\n1 " + users + "\nskipped 2: it stands for repeats that syslog left out\ngap 2: 1 skipped record(s) mention the API\ngap 2: syslog left out repeats of a call",
+		Want: "combined\n1 " + users + "\nskipped 2: it stands for repeats that syslog left out\ngap 2: 1 skipped record mentioned the API\ngap 2: syslog left out repeats of a call",
 	},
 	{
 		Name: "BSD syslog's repeats", Text: "gw cron: done\ngw last message repeated 2 times\ngw nginx: " + combined + "\ngw last message repeated 4 times\n",

@@ -75,8 +75,8 @@ func TestRecordingsMatchTheClientsAccount(t *testing.T) {
 func TestRecordingsWithoutKeysNameTheHostAndTheFlag(t *testing.T) {
 	for _, file := range []string{"tls12-http1.pcap", "tls13-h2.pcapng"} {
 		checkMessages(t, read(t, "", testenv.ReadShared(t, "recordings", file)),
-			`^gap: 13 connection\(s\) to api.na1.adobesign.com could not .* secrets are missing; .*--keylog`,
-			`^warning: 1 connection\(s\) to status.example.com, not known to be the API's`)
+			`^gap: 13 connections to api.na1.adobesign.com could not .* secrets are missing; .*--keylog`,
+			`^warning: 1 connection to status.example.com, not known to be the API's`)
 	}
 }
 

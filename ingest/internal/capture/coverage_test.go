@@ -32,7 +32,7 @@ func TestWhoseTrafficWasUnread(t *testing.T) {
 	elsewhere := "GET /health HTTP/1.1\r\nHost: status.example.com\r\n\r\n"
 	nested := slices.Repeat(list("CONNECT "+apiHost+":80 HTTP/1.1\r\n\r\n", "<HTTP/1.1 200 OK\r\n\r\n"), coverage.MaxLayers)
 	runScenarios(t, map[string]scenario{
-		"another host's TLS":          {other.first(), "", nil, list(`^warning: 1 connection\(s\) to status.example.com, not known`)},
+		"another host's TLS":          {other.first(), "", nil, list(`^warning: 1 connection to status.example.com, not known`)},
 		"another host's lost request": {without(exchange(elsewhere, ok, "lost", ok), "lost"), "", nil, list(otherHost + "packets are missing")},
 		"a nameless host's reply":     {without(exchange("GET / HTTP/1.0\r\n\r\n", ok), " 200 "), "", nil, list(otherHost + "packets are missing")},
 		"no name":                     {midstream("192.0.2.1:443", talk...), "", nil, list(unnamedGap + lacksStart)},
@@ -92,7 +92,7 @@ func TestDNSNamesWhatCannotBeRead(t *testing.T) {
 		traffic [][]byte
 		want    string
 	}{
-		{apiHost, quic, `^gap: 1 packet\(s\) to ` + apiHost + " could not .* QUIC"},
+		{apiHost, quic, `^gap: 1 packet to ` + apiHost + " could not .* QUIC"},
 		{"status.example.com", quic, otherHost + "QUIC"},
 		{"", quic, unnamedGap + "QUIC"},
 		{apiHost, unread("192.0.2.1:443"), apiGap},

@@ -124,8 +124,8 @@ func TestWhatAFileLacks(t *testing.T) {
 	}{
 		{file[:len(file)-5], list("^gap: the capture is cut off")},
 		{slices.Concat(file, dropped(0)), nil},
-		{slices.Concat(file, dropped(2), dropped(7)), list(`^gap: 7 packet\(s\), .* the capturing tool dropped them`)},
-		{slices.Concat(file, pcapng(147, all...)), list(`^gap: 8 packet\(s\), .* unknown link type 147`)},
+		{slices.Concat(file, dropped(2), dropped(7)), list(`^gap: 7 packets, .* the capturing tool dropped them`)},
+		{slices.Concat(file, pcapng(147, all...)), list(`^gap: 8 packets, .* unknown link type 147`)},
 	} {
 		result := read(t, "", c.file)
 		checkCalls(t, result, "GET a 200")

@@ -93,7 +93,7 @@ func runScenarios(t *testing.T, scenarios map[string]scenario) {
 
 // Patterns for checkMessages.
 const (
-	apiGap       = `^gap: 1 connection\(s\) to ` + apiHost + ` could not be read in full: `
+	apiGap       = `^gap: 1 connection to ` + apiHost + ` could not be read in full: `
 	unnamedGap   = `^gap: .* which may be the API's, could not be read in full: `
 	otherHost    = `^warning: .* not known to be the API's, could not be read in full: `
 	missing      = apiGap + "packets are missing"

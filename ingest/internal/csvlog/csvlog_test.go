@@ -43,7 +43,7 @@ var cases = []logtest.Case{
 	},
 	{
 		Name: "no day settles the order", Text: vague,
-		Want: "csv" + noZone + "\ngap 2: day and month cannot be told apart in the dates of 1 call(s), since no date in the file has a day above 12",
+		Want: "csv" + noZone + "\ngap 2: day and month cannot be told apart in the dates of 1 call, since no date in the file has a day above 12",
 	},
 	{Name: "--date-order", Text: vague, Options: source.Options{DateOrder: "dmy"}, Want: "csv\n2 2026-04-03T12:00:00±1s GET ~/users 0 -headers" + noZone},
 	{
@@ -52,7 +52,7 @@ var cases = []logtest.Case{
 	},
 	{
 		Name: "no time of day", Text: head + "2026-04-13,GET,~/users\n",
-		Want: "csv\nskipped 2: its date has no time of day\ngap 2: 1 skipped record(s) mention the API",
+		Want: "csv\nskipped 2: its date has no time of day\ngap 2: 1 skipped record mentioned the API",
 	},
 	{Name: "no method", Text: "timestamp,url\n1776081600,~/users\n", Want: "csv\n2" + users + "\nwarning: records without a method were counted as GETs"},
 	{
@@ -77,7 +77,7 @@ var cases = []logtest.Case{
 	},
 	{
 		Name: "a separator in a cell", Text: head + row + row[:len(row)-1] + "?ids=1,2\n",
-		Want: "csv\n2" + users + "\nskipped 3: it has 4 cells where the header has 3\ngap 3: 1 skipped record(s) mention the API",
+		Want: "csv\n2" + users + "\nskipped 3: it has 4 cells where the header has 3\ngap 3: 1 skipped record mentioned the API",
 	},
 	{
 		Name: "cut off", Text: head + row + row[:23],
@@ -90,7 +90,7 @@ var cases = []logtest.Case{
 	{Name: "a request line as the URL", Text: head + strings.Replace(row, "~", "GET ~", 1), Want: "csv\n2" + users},
 	{
 		Name: "an encoded URL", Text: head + row + "2026-04-13T12:00:00Z,GET,%2Fapi%2Frest%2Fv6%2Fusers\n",
-		Want: "csv\n2" + users + "\nskipped 3: no valid method and URL\ngap 3: 1 skipped record(s) mention the API",
+		Want: "csv\n2" + users + "\nskipped 3: no valid method and URL\ngap 3: 1 skipped record mentioned the API",
 	},
 	{
 		Name: "a list of tags that is not quoted as a whole", Text: "time\turl\tmethod\tif_none_match\n1776081600\t~/users\tGET\t" + `"a", "b"` + "\n",
@@ -98,7 +98,7 @@ var cases = []logtest.Case{
 	},
 	{
 		Name: "a stray quote that would swallow rows", Text: "note," + head + "," + row + `"a,` + row + "b," + row + `"c",` + row + "," + row,
-		Want: "csv\n2" + users + "\n6" + users + "\nskipped 3: a quote is never closed\ngap 3: 1 skipped record(s) mention the API",
+		Want: "csv\n2" + users + "\n6" + users + "\nskipped 3: a quote is never closed\ngap 3: 1 skipped record mentioned the API",
 	},
 	{
 		Name: "an open quote", Text: head + row + "\"x,y\nz\n",

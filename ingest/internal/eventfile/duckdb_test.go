@@ -77,8 +77,8 @@ func TestRefusals(t *testing.T) {
 	for _, test := range []struct{ query, options, want string }{
 		{"FROM events", "", storedCutOff},
 		{"SELECT * EXCLUDE (gap) FROM events", "", "line 3: the row is neither a gap nor a call"},
-		{"SELECT 1 AS price", "", "no event file, since it lacks the column(s) schema_version, time, method, host, path"},
-		{"SELECT * EXCLUDE (host) FROM events", "", "lacks the column(s) host;"},
+		{"SELECT 1 AS price", "", "no event file, since it lacks these columns: schema_version, time, method, host, path"},
+		{"SELECT * EXCLUDE (host) FROM events", "", "lacks these columns: host;"},
 		{"SELECT 2 AS schema_version", "", "schema_version is 2, and this mopicheck reads only up to 1; upgrade"},
 		{"SELECT * REPLACE (NULL AS schema_version) FROM events", "", "no valid schema_version"},
 		{"SELECT * REPLACE (epoch_ms(time) AS time) FROM events", "", "the column time is not of the type timestamp"},

@@ -105,12 +105,12 @@ func (r *reader) checkColumns() error {
 	}
 	if len(needed) > 0 {
 		return &source.Problem{
-			Cause: "this is no event file, since it lacks the column(s) " + strings.Join(needed, ", "),
+			Cause: "this is no event file, since it lacks these columns: " + strings.Join(needed, ", "),
 			Next:  "write one with mopicheck convert, or export these rows as CSV or JSON Lines",
 		}
 	}
 	if len(optional) > 0 {
-		r.in.Warn("it lacks the column(s) " + strings.Join(optional, ", ") + ", which were taken to be empty")
+		r.in.Warn("missing columns were taken to be empty: " + strings.Join(optional, ", "))
 	}
 	if r.in.Options.AssumeInterval > 0 {
 		r.in.Warn("--assume-interval does not apply to an event file; give it to mopicheck convert")

@@ -12,6 +12,7 @@ import (
 	"github.com/mopicheck/mopicheck/ingest/event"
 	"github.com/mopicheck/mopicheck/ingest/internal/source"
 	"github.com/mopicheck/mopicheck/ingest/internal/timestamp"
+	"github.com/mopicheck/mopicheck/internal/plural"
 )
 
 // maxUndecided is the most calls that wait in memory for the file to show its order of day and month.
@@ -96,7 +97,7 @@ func (d *dates) release(in *source.Input) *source.Problem {
 	case d.undecided == 0:
 		return nil
 	case !dayFirst && !monthFirst:
-		problem.Cause = fmt.Sprintf("day and month cannot be told apart in the dates of %d call(s), since no date in the file has a day above 12", d.undecided)
+		problem.Cause = fmt.Sprintf("day and month cannot be told apart in the dates of %s, since no date in the file has a day above 12", plural.Of(d.undecided, "call"))
 	case d.undecided > maxUndecided:
 		problem.Cause = fmt.Sprintf("more than the limit of %d calls have dates whose day and month cannot be told apart on their own", maxUndecided)
 	default:

@@ -176,7 +176,7 @@ func TestDamage(t *testing.T) {
 		"no wrapper":       {`{"entries":[` + plain + `]}`, 1, 0, ""},
 		"no calls":         {archive("x"), 0, 0, ""},
 		"foreign junk":     {archive("x", "null", "7", `{"request":[]}`, plain), 1, 3, ""},
-		"no time":          {archive("x", `{`+get+`}`, plain), 1, 1, "line 2: 1 skipped record(s) mention the API"},
+		"no time":          {archive("x", `{`+get+`}`, plain), 1, 1, "line 2: 1 skipped record mentioned the API"},
 		"no URL":           {archive("x", plain, strings.Replace(plain, "url", "link", 1)), 1, 1, "line 3: a skipped entry mentions the API"},
 		"too many headers": {archive("x", strings.Replace(plain, "[", "["+strings.Repeat(`{"name":"a"},`, 10_000), 1)), 0, 1, "limit of 10000 headers"},
 		"no entries":       {`{"log":{"creator":{}}}`, 0, 0, "no list log.entries"},

@@ -102,7 +102,7 @@ var cases = []logtest.Case{
 	{Name: "a request_time that is a time", Text: strings.Replace(plain, "time", "requestTime", 1), Want: "jsonl\n1" + users},
 	{
 		Name: "a shipper's path is that of a file", Text: plain + "\n" + `{"@timestamp":` + noon + `,"path":"/var/log/app.log","message":"fetched ~/users"}`,
-		Want: "jsonl\n1" + users + "\nskipped 2: it has no method, and the API's path is not in its URL field\ngap 2: 1 skipped record(s) mention the API",
+		Want: "jsonl\n1" + users + "\nskipped 2: it has no method, and the API's path is not in its URL field\ngap 2: 1 skipped record mentioned the API",
 	},
 	{
 		Name: "the call is in another field", Text: `{"time":` + noon + `,"method":"GET","url":"/sign/users","upstream_uri":"~/users"}`,
@@ -110,7 +110,7 @@ var cases = []logtest.Case{
 	},
 	{
 		Name: "several lines in one message", Text: `{"msg":"` + combined + `"}` + "\n" + `{"msg":"` + combined + `\n` + combined + `"}`,
-		Want: wrapped + "\nskipped 2: no URL or path\ngap 2: 1 skipped record(s) mention the API",
+		Want: wrapped + "\nskipped 2: no URL or path\ngap 2: 1 skipped record mentioned the API",
 	},
 	{Name: "a wrong --field", Options: given("user", "woh"), Text: plain, Want: "jsonl\n" + `gap 0: the file has no field named "woh" (--field user)`},
 	{
@@ -118,14 +118,14 @@ var cases = []logtest.Case{
 		Want: "jsonl\n1 11:59:58±1s GET ~/users 0 ms=2000 -headers\nwarning: its durations name no unit and were read as seconds",
 	},
 	{Name: "a request that is an id", Text: `{"request":"6f1c","time":` + noon + `,"method":"GET","host":"API","path":"~/users"}`, Want: "jsonl\n1" + users},
-	{Name: "no time", Text: `{"method":"GET","url":"~/users"}`, Want: "jsonl\n1 more, 0 not sent\ngap 0: 1 call(s) to the API have no usable time"},
+	{Name: "no time", Text: `{"method":"GET","url":"~/users"}`, Want: "jsonl\n1 more, 0 not sent\ngap 0: 1 call to the API had no usable time"},
 	{
 		Name: "an assumed time", Text: strings.Repeat(`{"method":"GET","url":"~/users"}`+"\n", 2), Options: source.Options{AssumeInterval: time.Second},
 		Want: "jsonl\n1 1970-01-01T00:00:00±0s GET ~/users 0 -headers\n2 1970-01-01T00:00:01±0s GET ~/users 0 -headers",
 	},
 	{
 		Name: "two records on a line", Text: plain + "\n" + plain + plain + "\n",
-		Want: "jsonl\n1" + users + "\nskipped 2: the JSON is malformed\ngap 2: 1 skipped record(s) mention the API",
+		Want: "jsonl\n1" + users + "\nskipped 2: the JSON is malformed\ngap 2: 1 skipped record mentioned the API",
 	},
 	{
 		Name: "cut off", Text: plain + "\n" + plain[:20],

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/mopicheck/mopicheck/ingest/event"
+	"github.com/mopicheck/mopicheck/internal/plural"
 )
 
 // Shown is how many skipped records of one file are described.
@@ -132,13 +133,13 @@ func (in *Input) Finish(readErr error) (Account, error) {
 	if in.skippedAPI > 0 {
 		account.Gaps = append(account.Gaps, Problem{
 			Line:  in.firstAPIGap.Line,
-			Cause: fmt.Sprintf("%d skipped record(s) mention the API; the first: %s", in.skippedAPI, in.firstAPIGap.Cause),
+			Cause: fmt.Sprintf("%s mentioned the API; the first: %s", plural.Of(in.skippedAPI, "skipped record"), in.firstAPIGap.Cause),
 			Next:  "mend them, or describe their layout with --log-format or --field",
 		})
 	}
 	if account.Untimed > 0 {
 		account.Gaps = append(account.Gaps, Problem{
-			Cause: fmt.Sprintf("%d call(s) to the API have no usable time", account.Untimed),
+			Cause: plural.Of(account.Untimed, "call") + " to the API had no usable time",
 			Next:  "record times, or give their spacing with --assume-interval",
 		})
 	}

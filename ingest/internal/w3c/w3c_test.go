@@ -52,7 +52,7 @@ var cases = []logtest.Case{
 	},
 	{
 		Name: "a further column, and a lost line break", Text: first + row[:len(row)-1] + " new\n" + row[:len(row)-1] + row,
-		Want: "w3c\n2" + users + "\nskipped 3: it runs on into another log line\ngap 3: 1 skipped record(s) mention the API",
+		Want: "w3c\n2" + users + "\nskipped 3: it runs on into another log line\ngap 3: 1 skipped record mentioned the API",
 	},
 	{
 		Name: "a directive over the limit", Text: first + row + "#Fields: " + strings.Repeat("a ", maxDirective/2) + "\n",

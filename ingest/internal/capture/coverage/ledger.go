@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/mopicheck/mopicheck/ingest/internal/source"
+	"github.com/mopicheck/mopicheck/internal/plural"
 )
 
 const (
@@ -123,7 +124,7 @@ func (t topic) report(servers map[string]count) {
 		all = all.plus(lost)
 	}
 	words := reasons[t.reason]
-	subject := fmt.Sprintf("%d %s%s", all.total, words.unit, t.list(servers))
+	subject := plural.Of(all.total, words.unit) + t.list(servers)
 	switch t.party {
 	case unnamed:
 		subject += ", which may be the API's,"

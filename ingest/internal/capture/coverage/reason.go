@@ -44,8 +44,8 @@ const (
 )
 
 const (
-	connections = "connection(s)"
-	packets     = "packet(s)"
+	connections = "connection"
+	packets     = "packet"
 
 	captureAgain = "capture again on the client's own host, with a larger buffer (tcpdump -B) and both directions"
 	useProxyLog  = "record these calls with a proxy or as a HAR file instead"
