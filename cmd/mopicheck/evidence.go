@@ -20,13 +20,20 @@ type evidence struct {
 	inputs []event.Input
 }
 
+// ballast keeps the collector from running without pause while the heap is small.
+// It is never touched, so it takes no memory.
+var ballast []byte //nolint:unused // it only has to exist
+
+const ballastSize = 96 << 20
+
 // newStore also holds the Go runtime to the memory limit.
 func (a *audit) newStore() *event.Store {
 	// Under this much, the collector would run without pause and free nothing.
 	const leastHeap = 128 << 20
-	debug.SetMemoryLimit(max(a.memoryLimit/10*9, leastHeap))
+	debug.SetMemoryLimit(max(a.memoryLimit/10*9, leastHeap) + ballastSize)
 	// Events hold no pointers, so collecting often costs little.
-	debug.SetGCPercent(30)
+	ballast = make([]byte, ballastSize)
+	debug.SetGCPercent(20)
 	return event.NewStore(a.spec, a.memoryLimit)
 }
 

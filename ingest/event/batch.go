@@ -24,6 +24,7 @@ type textView struct {
 	indices []uint16
 	offsets []int32
 	data    []byte
+	digests []digest // by index
 }
 
 func (t *textView) at(row int) []byte {
@@ -50,7 +51,19 @@ func view(record arrow.Record) *Batch {
 	for col := range b.text {
 		column := record.Column(col).(*array.Dictionary)
 		words := column.Dictionary().(*array.String)
-		b.text[col] = textView{valuesOf[uint16](column.Indices()), words.ValueOffsets(), words.ValueBytes()}
+		b.text[col] = textView{valuesOf[uint16](column.Indices()), words.ValueOffsets(), words.ValueBytes(), nil}
+	}
+	return b
+}
+
+// withDigests works out what a batch loses when it is spilled.
+func (b *Batch) withDigests() *Batch {
+	for col := range b.text {
+		t := &b.text[col]
+		t.digests = make([]digest, len(t.offsets)-1)
+		for index := range t.digests {
+			t.digests[index] = digestOf(t.data[t.offsets[index]:t.offsets[index+1]], col)
+		}
 	}
 	return b
 }
@@ -76,9 +89,10 @@ func (b *Batch) Event(row int) Event {
 	}
 }
 
-// A batch ends at either bound. The first keeps dictionary indices in 16 bits.
+// A batch ends at so many rows or bytes.
 const (
-	batchRows  = 1 << 15
+	batchRows  = 1 << 12 // a builder's, which stays in the processor's cache
+	spillRows  = 1 << 15 // a spilled one, whose dictionary indices still fit in 16 bits
 	batchBytes = 16 << 20
 )
 
@@ -110,14 +124,14 @@ func (c *columns) begin(e *Event) {
 // set fills one text column of the last row.
 func (c *columns) set(col int, value []byte) {
 	if len(value) > 0 {
-		c.indices[col][len(c.time)-1] = uint16(c.words[col].intern(value))
+		c.indices[col][len(c.time)-1] = uint16(c.words[col].intern(value, col))
 		c.textBytes += len(value)
 	}
 }
 
 // setKnown is set for a value that the column has had before, and reports whether it is one.
 func (c *columns) setKnown(col int, value []byte) bool {
-	index := c.words[col].lookup(value)
+	index := c.words[col].lookup(value, col)
 	c.indices[col][len(c.time)-1] = uint16(index)
 	return index != 0
 }
@@ -133,7 +147,7 @@ func (c *columns) appendEvent(e *Event) {
 	}
 }
 
-func (c *columns) full() bool { return len(c.time) >= batchRows || c.textBytes >= batchBytes }
+func (c *columns) full(rows int) bool { return len(c.time) >= rows || c.textBytes >= batchBytes }
 
 // flush hands the rows, if there are any, to sink and starts anew.
 func (c *columns) flush(sink func(*Batch) error) error {
@@ -151,7 +165,11 @@ func (c *columns) flush(sink func(*Batch) error) error {
 	} {
 		arrays = append(arrays, array.MakeFromData(array.NewData(schema.Field(len(arrays)).Type, rows, buffers(values), nil, 0, 0)))
 	}
-	err := sink(view(array.NewRecord(schema, arrays, int64(rows))))
+	batch := view(array.NewRecord(schema, arrays, int64(rows)))
+	for col := range c.words {
+		batch.text[col].digests = c.words[col].digests
+	}
+	err := sink(batch)
 
 	for col := range c.words {
 		c.words[col].reset()

@@ -118,7 +118,7 @@ func compareNames(a, b []byte) int {
 
 // tokenCache saves hashing the same token for every call.
 type tokenCache struct {
-	seen         dictionary
+	seen         numbering
 	fingerprints []tokenPrint
 }
 
@@ -128,12 +128,13 @@ type tokenPrint struct {
 }
 
 func (c *tokenCache) lookup(value []byte) []byte {
-	if len(c.fingerprints) >= cacheEntries || len(c.seen.data) >= batchBytes {
+	if len(c.fingerprints) >= cacheEntries {
 		c.seen.reset()
 		c.fingerprints = c.fingerprints[:0]
 	}
-	index := int(c.seen.intern(value)) - 1
-	if index == len(c.fingerprints) {
+	number, isNew := c.seen.number(digestOf(value, colToken))
+	index := number - 1
+	if isNew {
 		c.fingerprints = append(c.fingerprints, tokenPrint{})
 		entry := &c.fingerprints[index]
 		entry.length = uint8(len(appendToken(entry.digits[:0], value)))
@@ -161,7 +162,7 @@ func (c *hostCache) lookup(spec *Spec, host []byte) ([]byte, hostKind) {
 		c.seen.reset()
 		c.hosts = c.hosts[:0]
 	}
-	index := int(c.seen.intern(host)) - 1
+	index := int(c.seen.intern(host, colHost)) - 1
 	if index == len(c.hosts) {
 		name := appendHost(nil, host)
 		c.hosts = append(c.hosts, knownHost{name, spec.classify(string(name))})

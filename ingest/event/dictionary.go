@@ -2,97 +2,148 @@ package event
 
 import (
 	"encoding/binary"
+	"math/rand/v2"
 
 	"github.com/zeebo/xxh3"
 )
 
 var le = binary.LittleEndian
 
-// dictionary interns byte strings in Arrow's layout, so a batch can point at it
-// and the garbage collector has nothing to scan. Index 0 is the empty string.
-type dictionary struct {
-	data    []byte
-	offsets []int32
-	slots   []slot // open addressing; the length is a power of two
-	last    uint32 // neighbouring calls often repeat a value
+// digest stands for a value, whose bytes are then not compared: fetching them
+// from memory would cost more than all else that is done for a call. Among a
+// billion values, two share the 96 bits in one run out of 10¹¹.
+type digest struct {
+	low  uint64
+	high uint32
 }
 
-type slot struct{ hash, index uint32 }
+// runSeed keeps a recording from being made to collide. No result depends on it.
+var runSeed = rand.Uint64()
 
-func (d *dictionary) len() int { return max(len(d.offsets)-1, 1) }
+// digestOf differs from column to column, so that a sum of digests stands for several columns.
+func digestOf(value []byte, col int) digest {
+	if len(value) == 0 {
+		return digest{}
+	}
+	hash := xxh3.Hash128Seed(value, runSeed+uint64(col)*0x9e3779b97f4a7c15)
+	return digest{hash.Lo, uint32(hash.Hi)}
+}
 
-func (d *dictionary) size() int { return cap(d.data) + 4*cap(d.offsets) + 8*len(d.slots) }
+func (d digest) plus(other digest) digest { return digest{d.low + other.low, d.high + other.high} }
 
-func (d *dictionary) value(index uint32) []byte {
+// numbering gives digests the numbers from 1 up.
+type numbering struct {
+	slots []slot // open addressing; the length is a power of two
+	count uint32
+}
+
+type slot struct {
+	low          uint64
+	high, number uint32
+}
+
+// find returns the digest's slot, or else the empty one where it belongs.
+func (n *numbering) find(d digest) *slot {
+	mask := uint64(len(n.slots) - 1)
+	for at := d.low; ; at++ {
+		if s := &n.slots[at&mask]; s.low == d.low && s.high == d.high || s.number == 0 {
+			return s
+		}
+	}
+}
+
+func (n *numbering) number(d digest) (number uint32, isNew bool) {
+	if 5*int(n.count) >= 3*len(n.slots) {
+		n.grow()
+	}
+	s := n.find(d)
+	if isNew = s.number == 0; isNew {
+		n.count++
+		*s = slot{d.low, d.high, n.count}
+	}
+	return s.number, isNew
+}
+
+func (n *numbering) grow() {
+	old := n.slots
+	n.slots = make([]slot, max(16, 2*len(old)))
+	for _, s := range old {
+		if s.number != 0 {
+			*n.find(digest{s.low, s.high}) = s
+		}
+	}
+}
+
+func (n *numbering) reset() {
+	n.count = 0
+	clear(n.slots)
+}
+
+// texts lists byte strings in Arrow's layout, so a batch can point at it and
+// the garbage collector has nothing to scan. Index 0 is the empty string.
+type texts struct {
+	data    []byte
+	offsets []int32
+}
+
+func (t *texts) len() int { return max(len(t.offsets)-1, 1) }
+
+func (t *texts) value(index uint32) []byte {
 	if index == 0 {
 		return nil
 	}
-	return d.data[d.offsets[index]:d.offsets[index+1]]
+	return t.data[t.offsets[index]:t.offsets[index+1]]
+}
+
+func (t *texts) add(value []byte) {
+	if t.offsets == nil {
+		t.offsets = []int32{0, 0}
+	}
+	t.data = append(t.data, value...)
+	t.offsets = append(t.offsets, int32(len(t.data)))
+}
+
+// dictionary interns the values of one column.
+type dictionary struct {
+	texts
+	numbering
+	digests []digest // by index
+	last    uint32
 }
 
 // lookup returns 0 for a value that was never interned.
-func (d *dictionary) lookup(value []byte) uint32 {
-	if len(d.slots) > 0 && string(d.value(d.last)) != string(value) {
-		d.last = d.find(value).index
+func (d *dictionary) lookup(value []byte, col int) uint32 {
+	if d.count > 0 && !d.repeats(value) {
+		d.last = d.find(digestOf(value, col)).number
 	}
 	return d.last
 }
 
-func (d *dictionary) intern(value []byte) uint32 {
-	if len(value) == 0 {
-		return 0
-	}
-	if string(d.value(d.last)) == string(value) {
+// repeats spares a column of few values the hashing.
+func (d *dictionary) repeats(value []byte) bool {
+	return d.count < 16 && string(d.value(d.last)) == string(value)
+}
+
+// intern takes a value that is not empty.
+func (d *dictionary) intern(value []byte, col int) uint32 {
+	if d.repeats(value) {
 		return d.last
 	}
-	if 2*len(d.offsets) >= len(d.slots) {
-		d.grow()
-	}
-	s := d.find(value)
-	if s.index == 0 {
-		d.data = append(d.data, value...)
-		s.index = uint32(len(d.offsets) - 1)
-		d.offsets = append(d.offsets, int32(len(d.data)))
-	}
-	d.last = s.index
-	return s.index
-}
-
-// find returns the value's slot, or else the empty one where it belongs.
-func (d *dictionary) find(value []byte) *slot {
-	hash, mask := uint32(xxh3.Hash(value)), uint32(len(d.slots)-1)
-	for at := hash & mask; ; at = (at + 1) & mask {
-		if s := &d.slots[at]; s.index == 0 {
-			s.hash = hash
-			return s
-		} else if s.hash == hash && string(d.value(s.index)) == string(value) {
-			return s
+	key := digestOf(value, col)
+	var isNew bool
+	if d.last, isNew = d.number(key); isNew {
+		if d.digests == nil {
+			d.digests = []digest{{}}
 		}
+		d.add(value)
+		d.digests = append(d.digests, key)
 	}
-}
-
-func (d *dictionary) grow() {
-	if d.offsets == nil {
-		d.offsets = []int32{0, 0}
-	}
-	old := d.slots
-	d.slots = make([]slot, max(16, 2*len(old)))
-	mask := uint32(len(d.slots) - 1)
-	for _, s := range old {
-		if s.index == 0 {
-			continue
-		}
-		at := s.hash & mask
-		for d.slots[at].index != 0 {
-			at = (at + 1) & mask
-		}
-		d.slots[at] = s
-	}
+	return d.last
 }
 
 func (d *dictionary) reset() {
-	if d.offsets != nil {
-		d.data, d.offsets, d.last = d.data[:0], d.offsets[:2], 0
-		clear(d.slots)
+	if d.count > 0 {
+		d.data, d.offsets, d.digests, d.last = d.data[:0], d.offsets[:2], d.digests[:1], 0
+		d.numbering.reset()
 	}
 }

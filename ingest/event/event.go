@@ -6,7 +6,6 @@ package event
 import (
 	"iter"
 	"math"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -91,6 +90,3 @@ func (h Headers) All() iter.Seq2[string, string] {
 
 // Sent returns the call's time in UTC.
 func (e *Event) Sent() time.Time { return time.UnixMicro(e.Time).UTC() }
-
-// Place returns "file:line".
-func (e *Event) Place() string { return e.File + ":" + strconv.FormatInt(e.Line, 10) }

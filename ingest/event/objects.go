@@ -27,8 +27,8 @@ func (t *table) indexed() *objectIndex {
 	if t.index != nil {
 		return t.index
 	}
-	index := &objectIndex{objects: make([]indexedObject, 0, len(t.objectCounts)), rows: make([]uint32, t.rows)}
-	for id := uint32(1); int(id) < len(t.objectCounts); id++ {
+	index := &objectIndex{objects: make([]indexedObject, 0, t.objects.count), rows: make([]uint32, t.rows)}
+	for id := uint32(1); id <= t.objects.count; id++ {
 		index.objects = append(index.objects, indexedObject{hash: xxh3.Hash(t.objects.value(id)), id: id})
 	}
 	slices.SortFunc(index.objects, func(a, b indexedObject) int {
@@ -37,11 +37,14 @@ func (t *table) indexed() *objectIndex {
 		}
 		return bytes.Compare(t.objects.value(a.id), t.objects.value(b.id))
 	})
-	next, end := make([]uint32, len(t.objectCounts)), uint32(0)
+	// next holds each object's count of rows, and then where its next row goes.
+	next, end := make([]uint32, t.objects.len()), uint32(0)
+	for i := range uint32(t.rows) {
+		next[t.row(i).object]++
+	}
 	for i := range index.objects {
 		object := &index.objects[i]
-		next[object.id] = end
-		end += t.objectCounts[object.id]
+		next[object.id], end = end, end+next[object.id]
 		object.end = end
 	}
 	for i := range uint32(t.rows) {
@@ -98,7 +101,7 @@ type tableReader struct {
 
 // partCache lets events share an unpacked part.
 type partCache[T any] struct {
-	from   *dictionary
+	from   *texts
 	unpack func(packed) *T
 	slots  []cachedPart[T]
 }
@@ -109,7 +112,7 @@ type cachedPart[T any] struct {
 }
 
 func newPartCache[T any](from *part, slots int, unpack func(packed) *T) partCache[T] {
-	return partCache[T]{&from.dictionary, unpack, make([]cachedPart[T], slots)}
+	return partCache[T]{&from.texts, unpack, make([]cachedPart[T], slots)}
 }
 
 func (c *partCache[T]) get(id uint32) *T {

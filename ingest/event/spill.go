@@ -57,7 +57,7 @@ func (s *Store) spillTable() (err error) {
 	for i, object := range index.objects {
 		next := int(object.hash << (spillBits * s.depth) >> (64 - spillBits))
 		for _, row := range index.rowsOf(i) {
-			if next != partition || pending.full() {
+			if next != partition || pending.full(spillRows) {
 				if err := pending.flush(write); err != nil {
 					return err
 				}
@@ -94,7 +94,7 @@ func (s *spill) load(ctx context.Context, partition int, add func(*Batch) error)
 		if err != nil {
 			return fmt.Errorf("cannot read spilled events back from %s: %w", os.TempDir(), err)
 		}
-		err = errors.Join(add(view(stream.Record())), ctx.Err())
+		err = errors.Join(add(view(stream.Record()).withDigests()), ctx.Err())
 		stream.Release()
 		if err != nil {
 			return err

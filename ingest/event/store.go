@@ -49,7 +49,7 @@ func (s *Store) Add(batch *Batch) error {
 		s.first, s.last = min(s.first, time), max(s.last, time)
 	}
 	// The rest of the limit is for readers, the result and the garbage collector.
-	full := s.limit > 0 && s.table.size() > s.limit*2/5 || s.table.textSize() > maxTableText*2/3 || s.table.rows > 1<<31-batchRows-1
+	full := s.limit > 0 && s.table.size() > s.limit*2/5 || s.table.textSize() > maxTableText*2/3 || s.table.rows > 1<<31-spillRows-1
 	if full && s.depth < maxSpillDepth && s.table.objects.len() > 2 {
 		return s.spillTable()
 	}

@@ -13,13 +13,12 @@ type table struct {
 	chunks [][]row // of chunkRows each, so that growing copies nothing
 	rows   int
 
-	origins, targets, callers, replies part
+	origins, targets, callers, replies, objects part
 
-	objects      dictionary
-	objectOf     []uint32 // by target
-	objectCounts []uint32 // by object
-	key          []byte   // scratch
-	index        *objectIndex
+	objectOf []uint32 // by target
+	packed   []byte   // scratch
+	block    block
+	index    *objectIndex
 }
 
 const chunkRows = 1 << 13
@@ -32,53 +31,86 @@ type row struct {
 
 // part interns one part of an event, such as its Caller, as packed bytes.
 type part struct {
-	dictionary
-	// recent maps one batch's dictionary indices to the part that they spell.
-	recent []recentPart
-	batch  uint32
+	texts
+	numbering
 }
 
-type recentPart struct {
-	low, high uint64
-	id, batch uint32
+func (p *part) size() int64 {
+	return int64(cap(p.data)) + 4*int64(cap(p.offsets)) + int64(unsafe.Sizeof(slot{}))*int64(len(p.slots))
 }
 
-func (p *part) beginBatch(rows int) {
-	if size := len(p.recent); size < rows {
-		for size = 16; size < rows; {
-			size *= 2
+func (t *table) row(i uint32) *row { return &t.chunks[i/chunkRows][i%chunkRows] }
+
+func (t *table) add(b *Batch) {
+	t.index = nil
+	for start := 0; start < b.Len(); {
+		if t.rows == len(t.chunks)*chunkRows {
+			t.chunks = append(t.chunks, make([]row, chunkRows))
 		}
-		p.recent = make([]recentPart, size)
+		rows := t.chunks[t.rows/chunkRows][t.rows%chunkRows:]
+		rows = rows[:min(len(rows), blockRows, b.Len()-start)]
+		t.block.Batch, t.block.start, t.block.rows = b, start, len(rows)
+		t.addBlock(&t.block, rows)
+		t.rows, start = t.rows+len(rows), start+len(rows)
 	}
-	p.batch++
+	t.block.Batch = nil
 }
 
-// find returns the slot for a combination of indices, and whether it holds its id.
-func (p *part) find(spread, low, high uint64) (*recentPart, bool) {
-	r := &p.recent[spread&uint64(len(p.recent)-1)]
-	if r.low == low && r.high == high && r.batch == p.batch {
-		return r, true
+func (t *table) addBlock(b *block, rows []row) {
+	for i := range rows {
+		rows[i].time, rows[i].line, rows[i].duration = b.time[b.start+i], b.line[b.start+i], b.duration[b.start+i]
 	}
-	*r = recentPart{low: low, high: high, batch: p.batch}
-	return r, false
+
+	b.sum(colFile, colFile)
+	b.addNumbers(b.originNumbers)
+	for i, id := range b.intern(&t.origins, func(at int) []byte { return le.AppendUint64(t.pack(b, colFile, colFile, at), b.originNumbers(at)) }) {
+		rows[i].origin = id
+	}
+
+	b.sum(colAPIUser, colUserAgent)
+	for i, id := range b.intern(&t.callers, func(at int) []byte { return t.pack(b, colAPIUser, colUserAgent, at) }) {
+		rows[i].caller = id
+	}
+
+	b.sum(colIfNoneMatch, colReason)
+	b.addNumbers(b.replyNumbers)
+	for i, id := range b.intern(&t.replies, func(at int) []byte {
+		return le.AppendUint64(t.pack(b, colIfNoneMatch, colReason, at), b.replyNumbers(at))
+	}) {
+		rows[i].answer = id
+	}
+
+	b.sum(colMethod, colQuery)
+	b.addFilesJudgedAlone()
+	for i, id := range b.intern(&t.targets, func(at int) []byte { return t.newTarget(b, at) }) {
+		rows[i].target, rows[i].object = id, t.objectOf[id]
+	}
 }
 
-func mix(low, high uint64) uint64 {
-	const golden = 0x9e3779b97f4a7c15
-	return (low*golden ^ high) * golden >> 40
+// newTarget packs a target, and notes its object.
+func (t *table) newTarget(b *block, at int) []byte {
+	var file []byte
+	if b.alone[at] != 0 {
+		file = b.text[colFile].at(at)
+	}
+	t.packed = append(packField(t.packed[:0], file), t.spec.ObjectPath(b.text[colPath].at(at))...)
+	object, isNew := t.objects.number(digestOf(t.packed, colPath))
+	if isNew {
+		t.objects.add(t.packed)
+	}
+	if t.objectOf == nil {
+		t.objectOf = []uint32{0}
+	}
+	t.objectOf = append(t.objectOf, object)
+	return t.pack(b, colMethod, colQuery, at)
 }
 
-// four joins the indices of four neighbouring text columns.
-func (b *Batch) four(col, i int) uint64 {
-	t := b.text[col : col+4]
-	return uint64(t[0].indices[i]) | uint64(t[1].indices[i])<<16 | uint64(t[2].indices[i])<<32 | uint64(t[3].indices[i])<<48
-}
-
-func (b *Batch) pack(dst []byte, from, to, i int) []byte {
+func (t *table) pack(b *block, from, to, at int) []byte {
+	t.packed = t.packed[:0]
 	for col := from; col <= to; col++ {
-		dst = packField(dst, b.text[col].at(i))
+		t.packed = packField(t.packed, b.text[col].at(at))
 	}
-	return dst
+	return t.packed
 }
 
 func packField(dst, field []byte) []byte {
@@ -95,34 +127,8 @@ func (p *packed) text() string {
 	return string(field)
 }
 
-func (t *table) add(b *Batch) {
-	t.index = nil
-	for _, p := range []*part{&t.origins, &t.targets, &t.callers, &t.replies} {
-		p.beginBatch(b.Len())
-	}
-	for i := range b.Len() {
-		if t.rows == len(t.chunks)*chunkRows {
-			t.chunks = append(t.chunks, make([]row, chunkRows))
-		}
-		target := t.target(b, i)
-		object := t.objectOf[target]
-		t.objectCounts[object]++
-		*t.row(uint32(t.rows)) = row{b.time[i], b.line[i], b.duration[i], object, t.origin(b, i), target, t.caller(b, i), t.answer(b, i)}
-		t.rows++
-	}
-}
-
-func (t *table) row(i uint32) *row { return &t.chunks[i/chunkRows][i%chunkRows] }
-
-func (t *table) origin(b *Batch, i int) uint32 {
-	file := uint64(b.text[colFile].indices[i])
-	numbers := uint64(uint32(b.resolution[i])) | uint64(uint8(b.lost[i]))<<32 | uint64(uint8(b.alone[i]))<<40
-	r, known := t.origins.find(mix(file, numbers), file, numbers)
-	if !known {
-		t.key = le.AppendUint64(b.pack(t.key[:0], colFile, colFile, i), numbers)
-		r.id = t.origins.intern(t.key)
-	}
-	return r.id
+func (b *Batch) originNumbers(at int) uint64 {
+	return uint64(uint32(b.resolution[at])) | uint64(uint8(b.lost[at]))<<32 | uint64(uint8(b.alone[at]))<<40
 }
 
 func unpackOrigin(p packed) *Origin {
@@ -131,62 +137,14 @@ func unpackOrigin(p packed) *Origin {
 	return &Origin{File: file, Resolution: int32(numbers), Lost: Loss(numbers >> 32), Alone: numbers>>40 != 0}
 }
 
-func (t *table) target(b *Batch, i int) uint32 {
-	var aloneIn uint64
-	if b.alone[i] != 0 {
-		aloneIn = 1 + uint64(b.text[colFile].indices[i])
-	}
-	indices := b.four(colMethod, i)
-	// Paths are numbered as they first appear, so using that number keeps neighbours near in memory.
-	r, known := t.targets.find(indices>>32+indices>>48*7919, indices, aloneIn)
-	if known {
-		return r.id
-	}
-	var file []byte
-	if aloneIn != 0 {
-		file = b.text[colFile].at(i)
-	}
-	t.key = packField(b.pack(t.key[:0], colMethod, colQuery, i), file)
-	r.id = t.targets.intern(t.key)
-	if len(t.objectOf) == 0 {
-		t.objectOf, t.objectCounts = append(t.objectOf, 0), append(t.objectCounts, 0)
-	}
-	if int(r.id) == len(t.objectOf) {
-		t.key = append(packField(t.key[:0], file), t.spec.ObjectPath(b.text[colPath].at(i))...)
-		object := t.objects.intern(t.key)
-		t.objectOf = append(t.objectOf, object)
-		if int(object) == len(t.objectCounts) {
-			t.objectCounts = append(t.objectCounts, 0)
-		}
-	}
-	return r.id
-}
-
 func unpackTarget(p packed) *Target { return &Target{p.text(), p.text(), p.text(), p.text()} }
-
-func (t *table) caller(b *Batch, i int) uint32 {
-	low, high := b.four(colAPIUser, i), b.four(colAccount, i)
-	r, known := t.callers.find(low+low>>16+low>>32+low>>48+mix(0, high), low, high)
-	if !known {
-		t.key = b.pack(t.key[:0], colAPIUser, colUserAgent, i)
-		r.id = t.callers.intern(t.key)
-	}
-	return r.id
-}
 
 func unpackCaller(p packed) *Caller {
 	return &Caller{p.text(), p.text(), p.text(), p.text(), p.text(), p.text(), Headers(p.text()), p.text()}
 }
 
-func (t *table) answer(b *Batch, i int) uint32 {
-	numbers := uint64(uint32(b.retryAfter[i])) | uint64(uint16(b.status[i]))<<32
-	low, high := b.four(colIfNoneMatch, i), numbers|uint64(b.text[colReason].indices[i])<<48
-	r, known := t.replies.find(mix(low, high), low, high)
-	if !known {
-		t.key = le.AppendUint64(b.pack(t.key[:0], colIfNoneMatch, colReason, i), numbers)
-		r.id = t.replies.intern(t.key)
-	}
-	return r.id
+func (b *Batch) replyNumbers(at int) uint64 {
+	return uint64(uint32(b.retryAfter[at])) | uint64(uint16(b.status[at]))<<32
 }
 
 func unpackReply(p packed) *Reply {
@@ -198,7 +156,7 @@ func unpackReply(p packed) *Reply {
 
 // textSize returns the bytes held for distinct parts.
 func (t *table) textSize() int64 {
-	return int64(t.origins.size()) + int64(t.targets.size()) + int64(t.callers.size()) + int64(t.replies.size()) + int64(t.objects.size())
+	return t.origins.size() + t.targets.size() + t.callers.size() + t.replies.size() + t.objects.size()
 }
 
 // size returns the bytes that the table takes once it is indexed.

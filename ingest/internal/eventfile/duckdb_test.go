@@ -59,8 +59,8 @@ func TestObjectColumn(t *testing.T) {
 
 func TestFewestColumns(t *testing.T) {
 	result := rewritten(t, written(t, Parquet, calls(2)), "SELECT schema_version, time, method, host, path FROM events", "")
-	if e := result.Events[1]; e.Place() != "a:2" || e.Lost != event.LostHeaders|event.LostQuery || !strings.Contains(fmt.Sprint(result.Warnings), "query, api_user, token") {
-		t.Errorf("place %s, lost %b, warnings %q", e.Place(), e.Lost, result.Warnings)
+	if e := result.Events[1]; e.File != "a" || e.Line != 2 || e.Lost != event.LostHeaders|event.LostQuery || !strings.Contains(fmt.Sprint(result.Warnings), "query, api_user, token") {
+		t.Errorf("place %s:%d, lost %b, warnings %q", e.File, e.Line, e.Lost, result.Warnings)
 	}
 }
 
