@@ -28,7 +28,7 @@ func Calls(ctx context.Context, store *event.Store, options Options, yield func(
 		for i, s := range o.of {
 			row := Call{Event: events[i], Account: events[i].Caller.Account, Outcome: Allowed}
 			if s == nil {
-				row.User, row.Route = options.key(&events[i]).User.String(), options.Policy.Match(row.Path).Path
+				row.User, row.Route = options.key(&events[i], nil).User.String(), options.Policy.Match(row.Path).Path
 			} else {
 				c := &s.calls[next[s]]
 				next[s]++

@@ -2,6 +2,7 @@ package analyzer
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -75,15 +76,15 @@ func Spec(policy *rules.Policy) *event.Spec {
 // Identify returns the key of a call's sequence and the reading that decides
 // it. Replay and a live proxy both go by it.
 func (o *Options) Identify(e *event.Event) (rules.Key, rules.Reading) {
-	key := o.key(e)
+	key := o.key(e, e.Headers.All())
 	account, _ := o.accountOf(key.User, e)
 	return key, o.reading(account.Tier.Limit)
 }
 
-func (o *Options) key(e *event.Event) rules.Key {
+func (o *Options) key(e *event.Event, headers iter.Seq2[string, string]) rules.Key {
 	return o.Policy.Identify(rules.Call{
 		Caller: rules.Caller{APIUser: e.APIUser, Token: e.Token, Login: e.Login, Client: e.Client, Field: e.UserField},
-		Host:   e.Host, Path: e.Path, Query: e.Query, Headers: e.Headers.All(),
+		Host:   e.Host, Path: e.Path, Query: e.Query, Headers: headers,
 	}, &o.Users)
 }
 

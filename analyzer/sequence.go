@@ -53,6 +53,7 @@ type grouper struct {
 	spare    []*sequence
 	byKey    map[rules.Key]*sequence
 	byParts  map[parts]*sequence
+	headers  map[event.Headers]string // those that count, by all
 	lastPath string
 	match    rules.Match
 }
@@ -98,7 +99,7 @@ func (g *grouper) group(events []event.Event) *object {
 func (g *grouper) sequenceOf(e *event.Event) *sequence {
 	// Most objects have one sequence, and need no maps.
 	if len(g.sequences) == 0 {
-		return g.newSequence(g.options.key(e))
+		return g.newSequence(g.key(e))
 	}
 	if g.byKey == nil {
 		g.byKey, g.byParts = map[rules.Key]*sequence{g.sequences[0].key: g.sequences[0]}, map[parts]*sequence{}
@@ -107,7 +108,7 @@ func (g *grouper) sequenceOf(e *event.Event) *sequence {
 	if s != nil {
 		return s
 	}
-	key := g.options.key(e)
+	key := g.key(e)
 	if s = g.byKey[key]; s == nil {
 		s = g.newSequence(key)
 		g.byKey[key] = s
@@ -116,6 +117,21 @@ func (g *grouper) sequenceOf(e *event.Event) *sequence {
 		g.byParts[parts{e.Target, e.Caller}] = s
 	}
 	return s
+}
+
+// key works each block of headers out once, since few differ.
+func (g *grouper) key(e *event.Event) rules.Key {
+	if counted, known := g.headers[e.Headers]; known {
+		key := g.options.key(e, nil)
+		key.Headers = counted
+		return key
+	}
+	if g.headers == nil || len(g.headers) >= 256 {
+		g.headers = map[event.Headers]string{}
+	}
+	key := g.options.key(e, e.Headers.All())
+	g.headers[e.Headers] = key.Headers
+	return key
 }
 
 func (g *grouper) newSequence(key rules.Key) *sequence {

@@ -94,7 +94,7 @@ func (u *Users) Effective(c Caller) User {
 type Call struct {
 	Caller
 	Host, Path, Query string
-	Headers           iter.Seq2[string, string] // lower-case names in order, with their values or hashes
+	Headers           iter.Seq2[string, string] // lower-case names in order, with their values or hashes; nil for none
 }
 
 // Key is equal for identical calls, which form one sequence.
@@ -105,13 +105,21 @@ type Key struct {
 
 // Identify returns the key of a call's sequence.
 func (p *Policy) Identify(call Call, users *Users) Key {
+	key := Key{User: users.Effective(call.Caller), Host: call.Host, Path: call.Path, Query: canonicalQuery(call.Query)}
+	if call.Headers != nil {
+		key.Headers = p.countedHeaders(call.Headers)
+	}
+	return key
+}
+
+func (p *Policy) countedHeaders(all iter.Seq2[string, string]) string {
 	var headers []byte
-	for name, value := range call.Headers {
+	for name, value := range all {
 		if !p.IgnoresHeader(name) {
 			headers = append(append(append(append(headers, name...), '='), value...), ' ')
 		}
 	}
-	return Key{users.Effective(call.Caller), call.Host, call.Path, canonicalQuery(call.Query), strings.TrimSuffix(string(headers), " ")}
+	return strings.TrimSuffix(string(headers), " ")
 }
 
 // canonicalQuery sorts pairs by name, keeping the order of one name's values,

@@ -24,7 +24,7 @@ type evidence struct {
 // It is never touched, so it takes no memory.
 var ballast []byte //nolint:unused // it only has to exist
 
-const ballastSize = 96 << 20
+const ballastSize = 64 << 20
 
 // newStore also holds the Go runtime to the memory limit.
 func (a *audit) newStore() *event.Store {
@@ -33,7 +33,7 @@ func (a *audit) newStore() *event.Store {
 	debug.SetMemoryLimit(max(a.memoryLimit/10*9, leastHeap) + ballastSize)
 	// Events hold no pointers, so collecting often costs little.
 	ballast = make([]byte, ballastSize)
-	debug.SetGCPercent(20)
+	debug.SetGCPercent(15)
 	return event.NewStore(a.spec, a.memoryLimit)
 }
 

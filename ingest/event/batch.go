@@ -129,11 +129,22 @@ func (c *columns) set(col int, value []byte) {
 	}
 }
 
-// setKnown is set for a value that the column has had before, and reports whether it is one.
-func (c *columns) setKnown(col int, value []byte) bool {
-	index := c.words[col].lookup(value, col)
+// setCleaned is set for what clean makes of a value. A value that the column holds is clean already.
+func (c *columns) setCleaned(col int, value []byte, clean func(col int, value []byte) []byte) {
+	words := &c.words[col]
+	index := words.last
+	if string(words.lastValue) != string(value) {
+		key := digestOf(value, col)
+		if index = words.lookup(key); index == 0 {
+			if cleaned := clean(col, value); string(cleaned) != string(value) {
+				c.set(col, cleaned)
+				return
+			}
+			index = words.insert(value, key)
+			c.textBytes += len(value)
+		}
+	}
 	c.indices[col][len(c.time)-1] = uint16(index)
-	return index != 0
 }
 
 func (c *columns) appendEvent(e *Event) {

@@ -3,6 +3,7 @@ package event
 import (
 	"encoding/binary"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 )
@@ -99,6 +100,9 @@ func (t *texts) add(value []byte) {
 	if t.offsets == nil {
 		t.offsets = []int32{0, 0}
 	}
+	if cap(t.data)-len(t.data) < len(value) {
+		t.data = slices.Grow(t.data, min(len(t.data), 16<<20)) // append alone would copy it five times over
+	}
 	t.data = append(t.data, value...)
 	t.offsets = append(t.offsets, int32(len(t.data)))
 }
@@ -108,42 +112,54 @@ type dictionary struct {
 	texts
 	numbering
 	digests []digest // by index
-	last    uint32
-}
 
-// lookup returns 0 for a value that was never interned.
-func (d *dictionary) lookup(value []byte, col int) uint32 {
-	if d.count > 0 && !d.repeats(value) {
-		d.last = d.find(digestOf(value, col)).number
-	}
-	return d.last
-}
-
-// repeats spares a column of few values the hashing.
-func (d *dictionary) repeats(value []byte) bool {
-	return d.count < 16 && string(d.value(d.last)) == string(value)
+	last      uint32
+	lastValue []byte
 }
 
 // intern takes a value that is not empty.
 func (d *dictionary) intern(value []byte, col int) uint32 {
-	if d.repeats(value) {
+	if string(d.lastValue) == string(value) {
 		return d.last
 	}
 	key := digestOf(value, col)
-	var isNew bool
-	if d.last, isNew = d.number(key); isNew {
-		if d.digests == nil {
-			d.digests = []digest{{}}
-		}
-		d.add(value)
-		d.digests = append(d.digests, key)
+	if index := d.lookup(key); index != 0 {
+		return index
 	}
-	return d.last
+	return d.insert(value, key)
+}
+
+// lookup returns 0 for a value that was never interned.
+func (d *dictionary) lookup(key digest) uint32 {
+	if d.count == 0 {
+		return 0
+	}
+	return d.remember(d.find(key).number)
+}
+
+func (d *dictionary) insert(value []byte, key digest) uint32 {
+	if d.digests == nil {
+		d.digests = []digest{{}}
+	}
+	index, _ := d.number(key)
+	d.add(value)
+	d.digests = append(d.digests, key)
+	return d.remember(index)
+}
+
+// remember spares a column of few values the hashing of those that repeat.
+func (d *dictionary) remember(index uint32) uint32 {
+	if d.count < 16 {
+		d.last, d.lastValue = index, d.value(index)
+	} else if d.lastValue != nil {
+		d.lastValue = nil
+	}
+	return index
 }
 
 func (d *dictionary) reset() {
 	if d.count > 0 {
-		d.data, d.offsets, d.digests, d.last = d.data[:0], d.offsets[:2], d.digests[:1], 0
+		d.data, d.offsets, d.digests, d.lastValue = d.data[:0], d.offsets[:2], d.digests[:1], nil
 		d.numbering.reset()
 	}
 }

@@ -11,74 +11,79 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// objectIndex groups a table's rows by object. Objects are in order of their
-// hash, which does not depend on how batches arrived or whether they spilled.
+// objectIndex groups a table's rows by object.
 type objectIndex struct {
-	objects []indexedObject
-	rows    []uint32
+	rows   []uint32
+	ends   []uint32 // by object; its rows start where those of the one before it end
+	hashed []hashedObject
 }
 
-type indexedObject struct {
-	hash    uint64
-	id, end uint32 // its rows end here, and start where the object before it ends
+type hashedObject struct {
+	hash uint64
+	id   uint32
 }
 
 func (t *table) indexed() *objectIndex {
 	if t.index != nil {
 		return t.index
 	}
-	index := &objectIndex{objects: make([]indexedObject, 0, t.objects.count), rows: make([]uint32, t.rows)}
-	for id := uint32(1); id <= t.objects.count; id++ {
-		index.objects = append(index.objects, indexedObject{hash: xxh3.Hash(t.objects.value(id)), id: id})
+	t.index = &objectIndex{rows: make([]uint32, t.rows), ends: make([]uint32, len(t.rowsIn))}
+	rows, next := t.index.rows, t.index.ends
+	for id := 1; id < len(next); id++ {
+		next[id] = next[id-1] + t.rowsIn[id-1]
 	}
-	slices.SortFunc(index.objects, func(a, b indexedObject) int {
+	for i := range uint32(t.rows) {
+		object := t.row(i).object
+		rows[next[object]] = i
+		next[object]++
+	}
+	return t.index
+}
+
+func (x *objectIndex) rowsOf(object uint32) []uint32 { return x.rows[x.ends[object-1]:x.ends[object]] }
+
+// byHash returns the objects in an order that does not depend on how batches
+// arrived or whether they spilled.
+func (t *table) byHash() []hashedObject {
+	index := t.indexed()
+	if index.hashed != nil {
+		return index.hashed
+	}
+	index.hashed = make([]hashedObject, 0, t.objects.count)
+	for id := uint32(1); id <= t.objects.count; id++ {
+		index.hashed = append(index.hashed, hashedObject{xxh3.Hash(t.objects.value(id)), id})
+	}
+	slices.SortFunc(index.hashed, func(a, b hashedObject) int {
 		if a.hash != b.hash {
 			return cmp.Compare(a.hash, b.hash)
 		}
 		return bytes.Compare(t.objects.value(a.id), t.objects.value(b.id))
 	})
-	// next holds each object's count of rows, and then where its next row goes.
-	next, end := make([]uint32, t.objects.len()), uint32(0)
-	for i := range uint32(t.rows) {
-		next[t.row(i).object]++
-	}
-	for i := range index.objects {
-		object := &index.objects[i]
-		next[object.id], end = end, end+next[object.id]
-		object.end = end
-	}
-	for i := range uint32(t.rows) {
-		object := t.row(i).object
-		index.rows[next[object]] = i
-		next[object]++
-	}
-	t.index = index
-	return index
-}
-
-func (x *objectIndex) rowsOf(i int) []uint32 {
-	if i == 0 {
-		return x.rows[:x.objects[0].end]
-	}
-	return x.rows[x.objects[i-1].end:x.objects[i].end]
+	return index.hashed
 }
 
 // visit shares the table's objects out among visitors.
 func (t *table) visit(ctx context.Context, visitors []Visitor) error {
-	const block = 64
-	index := t.indexed()
+	index, objects := t.indexed(), int(t.objects.count)
+	// Objects that arrived together have their rows close together, which is faster.
+	objectAt := func(i int) uint32 { return uint32(i + 1) }
+	if len(visitors) == 1 {
+		order := t.byHash()
+		objectAt = func(i int) uint32 { return order[i].id }
+	}
+	block := min(1024, 1+objects/(64*max(len(visitors), 1)))
 	var taken atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
 	for _, visitor := range visitors {
 		group.Go(func() error {
 			reader := newTableReader(t)
 			for ctx.Err() == nil {
-				start := int(taken.Add(block) - block)
-				if start >= len(index.objects) {
+				start := int(taken.Add(int64(block))) - block
+				if start >= objects {
 					return nil
 				}
-				for i := start; i < min(start+block, len(index.objects)); i++ {
-					if err := visitor(reader.object(index.rowsOf(i))); err != nil {
+				for i := start; i < min(start+block, objects); i++ {
+					if err := visitor(reader.object(index.rowsOf(objectAt(i)))); err != nil {
 						return err
 					}
 				}

@@ -54,9 +54,9 @@ func (s *Store) spillTable() (err error) {
 	var pending columns
 	var partition int
 	write := func(batch *Batch) error { return s.spill.write(partition, batch) }
-	for i, object := range index.objects {
+	for _, object := range s.table.byHash() {
 		next := int(object.hash << (spillBits * s.depth) >> (64 - spillBits))
-		for _, row := range index.rowsOf(i) {
+		for _, row := range index.rowsOf(object.id) {
 			if next != partition || pending.full(spillRows) {
 				if err := pending.flush(write); err != nil {
 					return err

@@ -16,6 +16,7 @@ type table struct {
 	origins, targets, callers, replies, objects part
 
 	objectOf []uint32 // by target
+	rowsIn   []uint32 // by object
 	packed   []byte   // scratch
 	block    block
 	index    *objectIndex
@@ -84,6 +85,7 @@ func (t *table) addBlock(b *block, rows []row) {
 	b.addFilesJudgedAlone()
 	for i, id := range b.intern(&t.targets, func(at int) []byte { return t.newTarget(b, at) }) {
 		rows[i].target, rows[i].object = id, t.objectOf[id]
+		t.rowsIn[rows[i].object]++
 	}
 }
 
@@ -94,12 +96,13 @@ func (t *table) newTarget(b *block, at int) []byte {
 		file = b.text[colFile].at(at)
 	}
 	t.packed = append(packField(t.packed[:0], file), t.spec.ObjectPath(b.text[colPath].at(at))...)
+	if t.objectOf == nil {
+		t.objectOf, t.rowsIn = []uint32{0}, []uint32{0}
+	}
 	object, isNew := t.objects.number(digestOf(t.packed, colPath))
 	if isNew {
 		t.objects.add(t.packed)
-	}
-	if t.objectOf == nil {
-		t.objectOf = []uint32{0}
+		t.rowsIn = append(t.rowsIn, 0)
 	}
 	t.objectOf = append(t.objectOf, object)
 	return t.pack(b, colMethod, colQuery, at)

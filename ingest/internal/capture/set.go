@@ -56,7 +56,9 @@ func (s *set) Read(in *source.Input) error {
 	file := &flow.File{In: in, Builder: in.NewBuilder()}
 	s.readAhead(in)
 	var dropped uint64
-	err := capfile.Read(in, capfile.Handler{
+	content := source.ReadAhead(in)
+	defer content.Stop()
+	err := capfile.Read(content, capfile.Handler{
 		Packet: func(packet *capfile.Packet) bool {
 			s.addPacket(packet, flow.Mark{File: file, Packet: packet.Number, Time: packet.Time, Resolution: packet.Resolution})
 			return true

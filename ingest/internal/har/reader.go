@@ -34,8 +34,8 @@ type heldEntry struct {
 }
 
 func read(in *source.Input) error {
-	text := readAhead(in)
-	defer text.stop()
+	text := source.ReadAhead(in)
+	defer text.Stop()
 	r := reader{in: in, stream: jsonscan.NewStream(text), builder: in.NewBuilder(), skipper: document.Skipper{In: in}}
 	// Archives that were joined into one file are read in turn.
 	for more := true; more; more = r.stream.More() {

@@ -1,19 +1,19 @@
-package har
+package source
 
 import "io"
 
-// ahead reads on a goroutine of its own. Entries are parsed one after another,
-// and reading, decompressing and hashing a file take as long as parsing it.
-type ahead struct {
+// Ahead reads on a goroutine of its own. It is for formats that are parsed on one:
+// reading, decompressing and hashing a file can take as long as parsing it.
+type Ahead struct {
 	full, empty chan []byte
 	block, rest []byte
 	err         error // set before full is closed
 }
 
-// readAhead starts reading r. Nothing else may read r until stop has returned.
-func readAhead(r io.Reader) *ahead {
+// ReadAhead starts reading r. Nothing else may read r until Stop has returned.
+func ReadAhead(r io.Reader) *Ahead {
 	const blocks, blockSize = 4, 256 << 10
-	a := &ahead{full: make(chan []byte, blocks), empty: make(chan []byte, blocks)}
+	a := &Ahead{full: make(chan []byte, blocks), empty: make(chan []byte, blocks)}
 	for range blocks {
 		a.empty <- nil
 	}
@@ -36,7 +36,7 @@ func readAhead(r io.Reader) *ahead {
 	return a
 }
 
-func (a *ahead) Read(p []byte) (int, error) {
+func (a *Ahead) Read(p []byte) (int, error) {
 	if len(a.rest) == 0 {
 		if a.block != nil {
 			a.empty <- a.block
@@ -51,7 +51,8 @@ func (a *ahead) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-func (a *ahead) stop() {
+// Stop waits for the read that is under way, and starts no other.
+func (a *Ahead) Stop() {
 	close(a.empty)
 	for open := true; open; {
 		_, open = <-a.full

@@ -1,4 +1,4 @@
-package har
+package source
 
 import (
 	"errors"
@@ -11,9 +11,9 @@ import (
 func TestReadAheadKeepsBytesAndError(t *testing.T) {
 	for _, size := range []int{0, 1, 256 << 10, 3<<20 + 1} {
 		want := strings.Repeat("0123456", size/7+1)[:size]
-		a := readAhead(io.MultiReader(iotest.HalfReader(strings.NewReader(want)), iotest.ErrReader(io.ErrUnexpectedEOF)))
+		a := ReadAhead(io.MultiReader(iotest.HalfReader(strings.NewReader(want)), iotest.ErrReader(io.ErrUnexpectedEOF)))
 		got, err := io.ReadAll(a)
-		a.stop()
+		a.Stop()
 		if string(got) != want || !errors.Is(err, io.ErrUnexpectedEOF) {
 			t.Errorf("%d bytes: got %d and %v", size, len(got), err)
 		}
@@ -22,7 +22,7 @@ func TestReadAheadKeepsBytesAndError(t *testing.T) {
 
 func TestReadAheadLeavesTheRestAfterStop(t *testing.T) {
 	file := strings.NewReader(strings.Repeat("x", 8<<20))
-	readAhead(file).stop()
+	ReadAhead(file).Stop()
 	if file.Len() < 7<<20 {
 		t.Errorf("only %d bytes are left", file.Len())
 	}
