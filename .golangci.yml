@@ -25,6 +25,13 @@ linters:
         - fmt.Fprintf
         - fmt.Fprintln
         - (*bufio.Writer).WriteString
+    modernize:
+      disable:
+        - stringsbuilder # it also flags loops of three rounds
+    staticcheck:
+      checks: [all, -QF1008] # naming an embedded field can be clearer
+    usestdlibvars:
+      http-method: false # "GET" is a recorded value here
     nolintlint:
       require-explanation: true
       require-specific: true

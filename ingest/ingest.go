@@ -166,8 +166,8 @@ func (r *run) read(j *job) error {
 // readSet reads the files that continue each other, oldest first.
 func (r *run) readSet(jobs []*job) error {
 	jobs = slices.DeleteFunc(slices.Clone(jobs), func(j *job) bool { return j.format == nil || j.format.NewSet == nil })
-	if len(jobs) == 0 || r.ctx.Err() != nil {
-		return nil
+	if stopped := context.Cause(r.ctx); len(jobs) == 0 || stopped != nil {
+		return stopped
 	}
 	slices.SortStableFunc(jobs, func(a, b *job) int { return cmp.Compare(a.start, b.start) })
 	set, err := jobs[0].format.NewSet(jobs[0].in.Options)

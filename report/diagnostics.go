@@ -13,7 +13,7 @@ func WriteDiagnostics(w io.Writer, r *analyzer.Result, options Options) error {
 	var unread []string
 	gaps, _, _ := parted(r.Findings)
 	for _, f := range gaps {
-		unread = append(unread, GapText(f))
+		unread = append(unread, gapText(f))
 	}
 	return buffered(w, func(w io.Writer) error {
 		t := newTerminal(w, options)
@@ -26,7 +26,7 @@ func WriteDiagnostics(w io.Writer, r *analyzer.Result, options Options) error {
 				fmt.Fprintf(w, "mopicheck: %s: … and %d more; see all with --all\n", label, more)
 			}
 		}
-		list("warning", Warnings(r))
+		list("warning", allWarnings(r))
 		list("not judged", unread)
 		return nil
 	})

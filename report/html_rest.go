@@ -42,7 +42,7 @@ func (p *htmlPage) rest(gaps, others []*analyzer.Finding) htmlRest {
 		Waivers:     htmlRows(p, "waived", htmlLongLimit, htmlGroupWaived(p.Waived)),
 		Inputs:      htmlRows(p, "input", htmlLongLimit, p.Inputs),
 		Gaps:        htmlRows(p, "gap", htmlLongLimit, gaps),
-		Warnings:    htmlRows(p, "item", htmlLongLimit, Warnings(p.Result)),
+		Warnings:    htmlRows(p, "item", htmlLongLimit, allWarnings(p.Result)),
 		Assumptions: htmlRows(p, "assumption", htmlShortLimit, p.Assumptions),
 		Sources:     htmlRows(p, "item", htmlShortLimit, p.Policy.Sources),
 	}

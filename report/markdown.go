@@ -36,7 +36,7 @@ func writeMarkdown(w io.Writer, r *analyzer.Result, options Options) error {
 		summarySection(s, "Other findings", "", "finding", others, s.finding)
 		summarySection(s, "Waived", "", "finding", r.Waived, s.waived)
 		summarySection(s, "Assumed", "", "assumption", r.Assumptions, s.assumption)
-		summarySection(s, "Warnings", "", "warning", Warnings(r), func(warning string) string { return "- warning: " + markdownText(warning) })
+		summarySection(s, "Warnings", "", "warning", allWarnings(r), func(warning string) string { return "- warning: " + markdownText(warning) })
 		summarySection(s, "Read", "", "file", r.Inputs, s.input)
 		return nil
 	})

@@ -95,7 +95,7 @@ func newSARIFInvocation(r *analyzer.Result, alerts []alert) sarifInvocation {
 	} else {
 		notify(analyzer.Error, verdict)
 		if len(alerts) > 0 && isGap(alerts[0].Finding) {
-			notify(analyzer.Error, phrase(GapText(alerts[0].Finding)))
+			notify(analyzer.Error, phrase(gapText(alerts[0].Finding)))
 		}
 	}
 	for _, warning := range runWarnings(r) {

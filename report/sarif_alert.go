@@ -136,7 +136,7 @@ func runNotes(r *analyzer.Result) []string {
 }
 
 func runWarnings(r *analyzer.Result) []string {
-	all := Warnings(r)
+	all := allWarnings(r)
 	var warnings []string
 	for _, warning := range all[:min(len(all), maxRunWarnings)] {
 		warnings = append(warnings, phrase(warning))

@@ -67,13 +67,13 @@ func (t *terminal) gaps(gaps []*analyzer.Finding) {
 	}
 	t.heading("Not judged")
 	for _, f := range topOf(t, gaps) {
-		t.item(GapText(f))
+		t.item(gapText(f))
 	}
 	t.more(len(gaps), "gap")
 }
 
-// GapText returns the place, cause and next step of a gap in coverage.
-func GapText(f *analyzer.Finding) string {
+// gapText returns the place, cause and next step of a gap in coverage.
+func gapText(f *analyzer.Finding) string {
 	return strings.TrimSpace(strings.TrimPrefix(f.Location.String()+": ", ": ") + f.Message + ". " + f.Fix)
 }
 
@@ -220,7 +220,7 @@ func (t *terminal) inputs(r *analyzer.Result) {
 		t.item(input.Path + ": " + inputText(&input))
 	}
 	t.more(len(r.Inputs), "file")
-	warnings := Warnings(r)
+	warnings := allWarnings(r)
 	for _, warning := range topOf(t, warnings) {
 		t.item("warning: " + warning)
 	}

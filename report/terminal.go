@@ -112,7 +112,8 @@ func shorten(text string, width int) string {
 	runes := []rune(text)
 	head := fitStart(text, (width-1)/2)
 	tail, room := len(runes), width-1-twwidth.Width(head)
-	for ; tail > 0 && twwidth.Width(string(runes[tail-1:])) <= room; tail-- {
+	for tail > 0 && twwidth.Width(string(runes[tail-1:])) <= room {
+		tail--
 	}
 	return head + "…" + string(runes[tail:])
 }

@@ -84,10 +84,10 @@ func verdictWord(verdict analyzer.Verdict) string {
 
 func tierText(r *analyzer.Result) string {
 	text := fmt.Sprintf("on tier %s (%s)", r.Policy.Tier, limitText(r.Policy.Limit, r.Policy.IntervalSeconds))
-	switch own := r.Summary.OwnTierSequences; {
-	case own == 0:
+	switch r.Summary.OwnTierSequences {
+	case 0:
 		return text
-	case own == r.Summary.Sequences:
+	case r.Summary.Sequences:
 		return "on each account's own tier"
 	default:
 		return "on each account's own tier, or else " + text
@@ -219,8 +219,8 @@ func assumptionsInWords(r *analyzer.Result, f *analyzer.Finding) []string {
 	return words
 }
 
-// Warnings returns what a result warns of, each file's first.
-func Warnings(r *analyzer.Result) []string {
+// allWarnings returns what a result warns of, each file's first.
+func allWarnings(r *analyzer.Result) []string {
 	var warnings []string
 	for _, input := range r.Inputs {
 		for _, warning := range input.Warnings {

@@ -98,7 +98,7 @@ func TestVerdicts(t *testing.T) {
 		{"worse.log --baseline baseline.json", outcome{1, analyzer.Fail}}, // each partition alone is within it
 		{"clean.log missing.log", outcome{Status: 2}},
 		{"clean.log --timezone Mars", outcome{Status: 2}},
-		{"clean.log --tier enterprize", outcome{Status: 2}},
+		{"clean.log --tier platinum", outcome{Status: 2}},
 		{"clean.log --max-age 90d", outcome{Status: 2}},
 		{"clean.log --config aged.yaml", outcome{Status: 2}},
 		{"clean.log --work kept", outcome{Status: 2}},

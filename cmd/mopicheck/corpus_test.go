@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/csv"
 	"fmt"
 	"maps"
 	"os"
@@ -17,22 +16,10 @@ import (
 	"github.com/mopicheck/mopicheck/internal/testenv"
 )
 
-// sharedRows returns a table of the corpus without its header.
-func sharedRows(t *testing.T, separator rune, elem ...string) [][]string {
-	t.Helper()
-	reader := csv.NewReader(strings.NewReader(string(testenv.ReadShared(t, elem...))))
-	reader.Comma, reader.LazyQuotes, reader.FieldsPerRecord = separator, true, -1
-	rows, err := reader.ReadAll()
-	if err != nil || len(rows) < 2 {
-		t.Fatalf("%v: %d rows, %v", elem, len(rows), err)
-	}
-	return rows[1:]
-}
-
 // actorsByPath tells whose a sequence is. Only hot-poll is ever throttled on the path that it shares.
 func actorsByPath(t *testing.T) map[string]string {
 	actors := map[string]string{}
-	for _, row := range sharedRows(t, ',', "recordings", "nginx-json.truth.csv") {
+	for _, row := range testenv.SharedRows(t, ',', "recordings", "nginx-json.truth.csv") {
 		if path, _, _ := strings.Cut(row[5], "?"); row[1] != "other-user" {
 			actors[path] = row[1]
 		}
@@ -56,7 +43,7 @@ func throttledByActor(result *analyzer.Result, actors map[string]string) string 
 
 func TestEveryRecorderGivesTheExpectedCounts(t *testing.T) {
 	dir, actors := testenv.Shared(t, "recordings"), actorsByPath(t)
-	for _, row := range sharedRows(t, '\t', "recordings", "expected.tsv") {
+	for _, row := range testenv.SharedRows(t, '\t', "recordings", "expected.tsv") {
 		args := []string{row[0], "--tier", row[1]}
 		keyLog := strings.TrimSuffix(row[0], filepath.Ext(row[0])) + ".keylog"
 		if _, err := os.Stat(filepath.Join(dir, keyLog)); err == nil {
@@ -72,7 +59,7 @@ func TestEveryRecorderGivesTheExpectedCounts(t *testing.T) {
 func TestPublicFilesGiveTheManifestsCounts(t *testing.T) {
 	dir := testenv.Shared(t, "public")
 	mayBeRefused := []string{"go-vcr-v4.yaml", "cloudfront-no-header.log"}
-	for _, row := range sharedRows(t, '\t', "public", "manifest.tsv") {
+	for _, row := range testenv.SharedRows(t, '\t', "public", "manifest.tsv") {
 		file, requests, gets := row[0], row[4], row[5]
 		if strings.HasPrefix(file, "pcap/") || gets == "-" {
 			continue // the capture reader's tests hold those

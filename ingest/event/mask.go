@@ -90,7 +90,7 @@ func (s *Spec) holdsToken(text []byte) bool {
 
 // nestsSecret finds a secret in a value that is itself a URL or a query.
 func (s *Spec) nestsSecret(value []byte) bool {
-	if bytes.IndexAny(value, "%=@") < 0 {
+	if !bytes.ContainsAny(value, "%=@") {
 		return false
 	}
 	if plain, err := url.QueryUnescape(string(value)); err == nil {

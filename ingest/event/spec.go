@@ -132,10 +132,5 @@ func (s *Spec) reportsState(path []byte) bool {
 	if len(id) == 0 || bytes.IndexByte(id, '/') >= 0 {
 		return false
 	}
-	for _, name := range s.StateCollections {
-		if string(collection) == name {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(s.StateCollections, func(name string) bool { return string(collection) == name })
 }

@@ -50,8 +50,8 @@ func TestBodiesAreStreamedBothWays(t *testing.T) {
 		<-heard
 		_ = sender.Close()
 	}()
-	got := must(r.client.Post(r.url+agreement, "text/plain", body))
-	defer got.Body.Close() //nolint:errcheck // only read
+	got := must(r.client.Post(r.url+agreement, "text/plain", body)) //nolint:bodyclose // must hides the next line from it
+	defer got.Body.Close()                                          //nolint:errcheck // only read
 	lines := bufio.NewReader(got.Body)
 	wantEqual(t, "the first line", must(lines.ReadString('\n')), "half\n")
 	close(seen)
@@ -133,7 +133,7 @@ func TestUnansweredCallsAreRecorded(t *testing.T) {
 	ctx, leave := context.WithCancel(t.Context())
 	defer leave()
 	for _, ctx := range []context.Context{ctx, t.Context()} { // one client leaves, and one waits until the proxy stops
-		go r.client.Do(must(http.NewRequestWithContext(ctx, http.MethodGet, r.url+agreement, nil))) //nolint:errcheck,bodyclose // neither gets a reply
+		go r.client.Do(must(http.NewRequestWithContext(ctx, http.MethodGet, r.url+agreement, nil))) //nolint:errcheck // neither gets a reply
 		<-arrived
 		leave()
 	}

@@ -90,9 +90,9 @@ func (j *journal) warn(text string) bool {
 	case slices.Contains(warnings, text):
 		return false
 	case len(warnings) < maxWarnings:
-		j.input.Warnings = append(warnings, text)
+		j.input.Warnings = append(j.input.Warnings, text)
 	case len(warnings) == maxWarnings:
-		j.input.Warnings = append(warnings, "further warnings are only in the proxy's output")
+		j.input.Warnings = append(j.input.Warnings, "further warnings are only in the proxy's output")
 	}
 	return true
 }

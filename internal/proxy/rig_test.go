@@ -149,8 +149,8 @@ func (r *rig) sendRaw(request string) int {
 	conn := must(net.Dial("tcp", strings.TrimPrefix(r.url, "http://")))
 	defer conn.Close() //nolint:errcheck // the answer is in
 	must(io.WriteString(conn, request))
-	got := must(http.ReadResponse(bufio.NewReader(conn), nil))
-	defer got.Body.Close() //nolint:errcheck // only read
+	got := must(http.ReadResponse(bufio.NewReader(conn), nil)) //nolint:bodyclose // must hides the next line from it
+	defer got.Body.Close()                                     //nolint:errcheck // only read
 	return got.StatusCode
 }
 

@@ -3,6 +3,8 @@
 package testenv
 
 import (
+	"bytes"
+	"encoding/csv"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -46,6 +48,18 @@ func ReadShared(t testing.TB, elem ...string) []byte {
 		t.Fatal(err)
 	}
 	return content
+}
+
+// SharedRows returns the rows of a table in the corpus, without its header.
+func SharedRows(t testing.TB, separator rune, elem ...string) [][]string {
+	t.Helper()
+	reader := csv.NewReader(bytes.NewReader(ReadShared(t, elem...)))
+	reader.Comma, reader.LazyQuotes = separator, true
+	rows, err := reader.ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return rows[1:]
 }
 
 // Program returns the path of a program on PATH.

@@ -3,7 +3,6 @@ package capture
 import (
 	"bytes"
 	"compress/gzip"
-	"encoding/csv"
 	"io"
 	"math/rand/v2"
 	"slices"
@@ -20,17 +19,6 @@ import (
 	"github.com/mopicheck/mopicheck/internal/testenv"
 )
 
-func readTable(t *testing.T, comma rune, elem ...string) [][]string {
-	t.Helper()
-	reader := csv.NewReader(bytes.NewReader(testenv.ReadShared(t, elem...)))
-	reader.Comma, reader.LazyQuotes = comma, true
-	rows, err := reader.ReadAll()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return rows[1:]
-}
-
 func TestRecordingsMatchTheClientsAccount(t *testing.T) {
 	for file, keyLog := range map[string]string{
 		"http1-plain.pcap": "", "tls12-http1.pcap": "tls12-http1.keylog", "tls13-h2.pcapng": "tls13-h2.keylog", "tls13-h2-embedded.pcapng": "",
@@ -43,7 +31,7 @@ func TestRecordingsMatchTheClientsAccount(t *testing.T) {
 			result := sourcetest.Read(t, Formats[0], options, testenv.ReadShared(t, "recordings", file))
 			checkMessages(t, result)
 			name, _, _ := strings.Cut(file, ".")
-			truth := readTable(t, ',', "recordings", name+".truth.csv")
+			truth := testenv.SharedRows(t, ',', "recordings", name+".truth.csv")
 			if result.Requests != int64(len(truth)) {
 				t.Errorf("%d requests, want %d", result.Requests, len(truth))
 			}
@@ -81,7 +69,7 @@ func TestRecordingsWithoutKeysNameTheHostAndTheFlag(t *testing.T) {
 }
 
 func TestPublicCaptures(t *testing.T) {
-	for _, row := range readTable(t, '\t', "public", "manifest.tsv") {
+	for _, row := range testenv.SharedRows(t, '\t', "public", "manifest.tsv") {
 		file, format, keyLog := row[0], row[1], row[3]
 		if !strings.HasPrefix(format, "pcap") {
 			continue

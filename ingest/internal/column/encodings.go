@@ -156,8 +156,8 @@ func sharedPrefixes(data *cursor) func() []byte {
 	suffix := deltas(data)
 	var word []byte
 	return func() []byte {
-		kept := (&cursor{word, data.damaged}).take(int(int32(prefix())))
-		word = append(kept, data.take(int(int32(suffix())))...)
+		word = (&cursor{word, data.damaged}).take(int(int32(prefix())))
+		word = append(word, data.take(int(int32(suffix())))...)
 		return word
 	}
 }

@@ -1,8 +1,6 @@
 package logline_test
 
 import (
-	"bytes"
-	"encoding/csv"
 	"os"
 	"path/filepath"
 	"slices"
@@ -42,20 +40,9 @@ func read(t testing.TB, content string, options source.Options) sourcetest.Resul
 	return sourcetest.Read(t, format, options, []byte(content))
 }
 
-func sharedTable(t *testing.T, separator rune, elem ...string) [][]string {
-	t.Helper()
-	reader := csv.NewReader(bytes.NewReader(testenv.ReadShared(t, elem...)))
-	reader.Comma, reader.LazyQuotes = separator, true
-	rows, err := reader.ReadAll()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return rows[1:]
-}
-
 func TestPublicLogsGiveTheManifestsCounts(t *testing.T) {
 	checked := 0
-	for _, row := range sharedTable(t, '\t', "public", "manifest.tsv") {
+	for _, row := range testenv.SharedRows(t, '\t', "public", "manifest.tsv") {
 		if !strings.HasPrefix(row[0], "logs/") {
 			continue
 		}
@@ -94,7 +81,7 @@ func TestRecordingsMatchTheirTruth(t *testing.T) {
 			for _, e := range got.Events {
 				byClient[e.Client] = append(byClient[e.Client], e)
 			}
-			for _, row := range sharedTable(t, ',', "recordings", name+".truth.csv") {
+			for _, row := range testenv.SharedRows(t, ',', "recordings", name+".truth.csv") {
 				path, _, _ := strings.Cut(row[5], "?")
 				if !strings.HasPrefix(path, "/api/rest/") {
 					continue

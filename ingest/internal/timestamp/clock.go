@@ -49,7 +49,7 @@ func (c *cursor) joint() bool {
 	if c.take('@') || c.take('-') || c.word("at") {
 		c.skipSpaces()
 	}
-	return c.at > start || start == len("20060102") && bytes.IndexAny(c.text[:start], "-/. ") < 0
+	return c.at > start || start == len("20060102") && !bytes.ContainsAny(c.text[:start], "-/. ")
 }
 
 // fraction reads the digits after a decimal point, and drops those past the microsecond.

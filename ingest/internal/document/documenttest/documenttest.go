@@ -4,7 +4,6 @@ package documenttest
 import (
 	"bytes"
 	"cmp"
-	"encoding/csv"
 	"fmt"
 	"path"
 	"slices"
@@ -65,7 +64,7 @@ func MatchesTruth(t *testing.T, formats []source.Format, file, format string, to
 		got = append(got, call{target(e.Method, e.Host+e.Path, e.Query), e.APIUser, e.IfNoneMatch, fmt.Sprint(e.Status), e.ETag, e.Token != "", e.Sent()})
 		states[e.State] = true
 	}
-	truth := table(t, ',', "recordings", strings.TrimSuffix(file, path.Ext(file))+".truth.csv")
+	truth := testenv.SharedRows(t, ',', "recordings", strings.TrimSuffix(file, path.Ext(file))+".truth.csv")
 	for _, row := range truth {
 		sent, err := time.Parse(time.RFC3339, row[0])
 		if err != nil {
@@ -96,7 +95,7 @@ func target(method, place, query string) string {
 func MatchesManifest(t *testing.T, formats []source.Format, kinds ...string) {
 	t.Helper()
 	checked := 0
-	for _, row := range table(t, '\t', "public", "manifest.tsv") {
+	for _, row := range testenv.SharedRows(t, '\t', "public", "manifest.tsv") {
 		content := bytes.TrimPrefix(testenv.ReadShared(t, "public", row[0]), []byte("\uFEFF"))
 		if !slices.Contains(kinds, row[1]) {
 			if name := Sniff(formats, content).Name; name != "" {
@@ -113,16 +112,4 @@ func MatchesManifest(t *testing.T, formats []source.Format, kinds ...string) {
 	if checked == 0 {
 		t.Errorf("the manifest lists none of %q", kinds)
 	}
-}
-
-// table returns the rows of a file of the corpus, without its header.
-func table(t *testing.T, separator rune, elem ...string) [][]string {
-	t.Helper()
-	reader := csv.NewReader(bytes.NewReader(testenv.ReadShared(t, elem...)))
-	reader.Comma, reader.LazyQuotes = separator, true
-	rows, err := reader.ReadAll()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return rows[1:]
 }
