@@ -50,7 +50,8 @@ func TestFourPartitionsGiveTheFindingsOfOneCheck(t *testing.T) {
 		t.Errorf("got %d throttled calls in %d partitions, want %d in 4", job.Summary.Throttled, len(job.Inputs), want)
 	}
 	// An event file holds only the calls in scope.
-	if diff := cmp.Diff(one, job, cmpopts.IgnoreFields(analyzer.Result{}, "Inputs", "Tool", "Summary.Requests", "Summary.Gets"), cmpopts.EquateEmpty()); diff != "" {
+	if diff := cmp.Diff(one, job, cmpopts.IgnoreFields(analyzer.Result{}, "Inputs", "Tool", "Summary.Requests", "Summary.Gets"),
+		cmpopts.IgnoreUnexported(analyzer.OverTime{}), cmpopts.EquateEmpty()); diff != "" {
 		t.Errorf("(-check +job):\n%s", diff)
 	}
 	if _, err := os.Stat(filepath.Join(f.dir, "work")); err == nil {
