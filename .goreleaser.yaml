@@ -50,7 +50,7 @@ nfpms:
       - {src: dist/completions/_mopicheck, dst: /usr/share/zsh/vendor-completions/_mopicheck, file_info: {mode: 0644}}
       - {src: dist/completions/mopicheck.fish, dst: /usr/share/fish/vendor_completions.d/mopicheck.fish, file_info: {mode: 0644}}
       - {src: dist/man/mopicheck.1.gz, dst: /usr/share/man/man1/mopicheck.1.gz, file_info: {mode: 0644}}
-      - {src: docs/*, dst: /usr/share/doc/mopicheck/}
+      - {src: docs, dst: /usr/share/doc/mopicheck, type: tree}
 
 checksum:
   name_template: checksums.txt
