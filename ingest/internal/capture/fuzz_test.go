@@ -26,7 +26,7 @@ func openSet(t testing.TB, keyLog string) (*set, flow.Mark) {
 	s := opened.(*set)
 	s.addEmbedded(strings.NewReader(keyLog))
 	in := &source.Input{Spec: sourcetest.Spec(), Sink: func(*event.Batch) error { return nil }}
-	return s, flow.Mark{File: &flow.File{In: in, Builder: in.NewBuilder()}, Packet: 1}
+	return s, flow.Mark{File: &flow.File{In: in, Builder: in.NewRelay()}, Packet: 1}
 }
 
 func closeSet(t testing.TB, s *set, at flow.Mark) sourcetest.Result {

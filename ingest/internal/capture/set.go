@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/mopicheck/mopicheck/ingest/event"
 	"github.com/mopicheck/mopicheck/ingest/internal/capture/capfile"
 	"github.com/mopicheck/mopicheck/ingest/internal/capture/coverage"
 	"github.com/mopicheck/mopicheck/ingest/internal/capture/decrypt"
@@ -53,7 +52,7 @@ func (s *set) open(ends tcp.Ends) flow.Stream {
 }
 
 func (s *set) Read(in *source.Input) error {
-	file := &flow.File{In: in, Builder: in.NewBuilder()}
+	file := &flow.File{In: in, Builder: in.NewRelay()}
 	s.readAhead(in)
 	var dropped uint64
 	content := source.ReadAhead(in)
@@ -70,18 +69,8 @@ func (s *set) Read(in *source.Input) error {
 		// A whole connection may be among them, which leaves no other trace.
 		s.recorder.Ledger.AddMany(coverage.Loss{In: in, Reason: coverage.Dropped}, 0, int64(min(dropped, math.MaxInt64)))
 	}
-	shrink(file)
+	file.Builder.Shrink() // it stays, for the calls that are still waiting for their reply
 	return err
-}
-
-// shrink frees the batch of a file that has been read, so that memory does not follow the
-// number of files. The builder stays, for the calls that are still waiting for their reply.
-func shrink(file *flow.File) {
-	if in, builder := file.In, file.Builder; in.Recording.AssumeInterval == 0 && builder.Flush() == nil {
-		tally := *builder.Tally()
-		*builder = *event.NewBuilder(in.Spec, in.Recording, in.Sink)
-		*builder.Tally() = tally
-	}
 }
 
 func (s *set) addPacket(packet *capfile.Packet, at flow.Mark) {

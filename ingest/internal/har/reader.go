@@ -16,7 +16,7 @@ const maxHeld = 16 << 20
 type reader struct {
 	in      *source.Input
 	stream  *jsonscan.Stream
-	builder *event.Builder
+	builder *source.Relay
 	skipper document.Skipper
 	entry   entry
 	body    bodyDecoder
@@ -36,7 +36,7 @@ type heldEntry struct {
 func read(in *source.Input) error {
 	text := source.ReadAhead(in)
 	defer text.Stop()
-	r := reader{in: in, stream: jsonscan.NewStream(text), builder: in.NewBuilder(), skipper: document.Skipper{In: in}}
+	r := reader{in: in, stream: jsonscan.NewStream(text), builder: in.NewRelay(), skipper: document.Skipper{In: in}}
 	// Archives that were joined into one file are read in turn.
 	for more := true; more; more = r.stream.More() {
 		line := r.stream.Line()

@@ -49,6 +49,7 @@ type Input struct {
 
 	mu          sync.Mutex
 	builders    []*event.Builder
+	relays      []*Relay
 	account     Account
 	skippedAPI  int64
 	firstAPIGap Problem
@@ -115,12 +116,15 @@ func (in *Input) Gap(gap Problem) {
 func (in *Input) Finish(readErr error) (Account, error) {
 	account := in.account
 	account.Tally = event.NewTally()
+	for _, relay := range in.relays {
+		relay.drain()
+	}
 	var sinkErr error
 	for _, builder := range in.builders {
 		sinkErr = cmp.Or(sinkErr, builder.Flush())
 		account.Merge(builder.Tally())
 	}
-	in.builders = nil
+	in.builders, in.relays = nil, nil
 
 	if problem, ok := errors.AsType[*Problem](readErr); ok {
 		account.Gaps = append(account.Gaps, *problem)

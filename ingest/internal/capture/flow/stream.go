@@ -5,7 +5,6 @@ package flow
 import (
 	"time"
 
-	"github.com/mopicheck/mopicheck/ingest/event"
 	"github.com/mopicheck/mopicheck/ingest/internal/capture/coverage"
 	"github.com/mopicheck/mopicheck/ingest/internal/source"
 )
@@ -25,7 +24,7 @@ func (s Side) Peer() Side { return s ^ 1 }
 // File is one capture file of a set.
 type File struct {
 	In      *source.Input
-	Builder *event.Builder
+	Builder *source.Relay
 }
 
 // Mark is the packet that some bytes came in.
