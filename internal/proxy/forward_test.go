@@ -166,7 +166,7 @@ func TestNothingGoesElsewhere(t *testing.T) {
 	})
 	r, host := newRig(t, upstream), strings.TrimPrefix(other, "http://")
 	for start, want := range map[string]int{
-		"CONNECT " + host: 405, "GET " + other + agreement: 421, "GET mailto:x": 421, "GET *": 400,
+		"CONNECT " + host: 405, "GET " + other + agreement: 421, "GET mailto:x": 421, "GET *": 400, "G3T " + agreement: 501,
 		"GET " + upstream + agreement: 302, "GET " + r.url + agreement: 302, "GET //" + host + "/": 302, "GET /@" + host: 302,
 	} {
 		wantEqual(t, start, r.sendRaw(start+" HTTP/1.1\r\nHost: "+host+"\r\n\r\n"), want)

@@ -2,9 +2,11 @@ package proxy
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -145,13 +147,17 @@ func FuzzRecording(f *testing.F) {
 	config.Name = filepath.ToSlash(filepath.Join(f.TempDir(), "calls.har"))
 	f.Fuzz(func(t *testing.T, text string, status int, body string) {
 		request, err := http.ReadRequest(bufio.NewReader(io.LimitReader(strings.NewReader(text), maxHeaderBytes)))
-		if err != nil || status < 200 || status > 999 || request.Method == http.MethodConnect || len(request.Header) > maxHeaders {
+		if err != nil || status < 200 || status > 999 {
 			return
 		}
 		file := must(os.Create(config.Name))
 		defer file.Close() //nolint:errcheck // each write was checked
 		config.Recording, config.Store = file, event.NewStore(config.Spec, 0)
 		p := must(New(config))
+		request = request.WithContext(context.WithValue(t.Context(), http.LocalAddrContextKey, &net.TCPAddr{}))
+		if refused, _ := p.refusal(request); refused != 0 {
+			return
+		}
 		c := p.masker.newCall(request, &p.upstream)
 		p.judge.decide(c)
 		c.request.Status, c.request.Body = status, []byte(body)

@@ -14,6 +14,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -153,6 +154,8 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+var recordableMethod = regexp.MustCompile(`^[A-Za-z][A-Za-z_-]*$`)
+
 // refusal says why a request is neither forwarded nor counted, or returns 0.
 func (p *Proxy) refusal(r *http.Request) (status int, cause string) {
 	const notForward = "this is no forward proxy; make its address the client's base URL, and not HTTP_PROXY or HTTPS_PROXY"
@@ -163,6 +166,8 @@ func (p *Proxy) refusal(r *http.Request) (status int, cause string) {
 	switch {
 	case strings.EqualFold(r.Method, http.MethodConnect):
 		return http.StatusMethodNotAllowed, notForward
+	case !recordableMethod.MatchString(r.Method):
+		return http.StatusNotImplemented, "its method is no word, so check would take the recording for damaged"
 	case r.URL.IsAbs() && !p.upstream.serves(r.URL) && r.URL.Host != localAddress(r):
 		// Passing it on would hand the upstream another server's credentials.
 		return http.StatusMisdirectedRequest, notForward
