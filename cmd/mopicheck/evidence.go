@@ -54,6 +54,10 @@ func (a *audit) withEvidence(ctx context.Context, paths, targets []string, use f
 	if err != nil {
 		return err
 	}
+	if e.store.Spilled() {
+		// The heap is now mostly findings, which are slow to scan, and far below the limit.
+		debug.SetGCPercent(150)
+	}
 	var read []string
 	for _, input := range e.inputs {
 		if input.Ignored == "" && len(targets) > 0 {

@@ -56,18 +56,6 @@ func view(record arrow.Record) *Batch {
 	return b
 }
 
-// withDigests works out what a batch loses when it is spilled.
-func (b *Batch) withDigests() *Batch {
-	for col := range b.text {
-		t := &b.text[col]
-		t.digests = make([]digest, len(t.offsets)-1)
-		for index := range t.digests {
-			t.digests[index] = digestOf(t.data[t.offsets[index]:t.offsets[index+1]], col)
-		}
-	}
-	return b
-}
-
 // Record returns the batch as Arrow sees it.
 func (b *Batch) Record() arrow.Record { return b.record }
 
@@ -91,8 +79,7 @@ func (b *Batch) Event(row int) Event {
 
 // A batch ends at so many rows or bytes.
 const (
-	batchRows  = 1 << 12 // a builder's, which stays in the processor's cache
-	spillRows  = 1 << 15 // a spilled one, whose dictionary indices still fit in 16 bits
+	batchRows  = 1 << 12 // so that it stays in the processor's cache
 	batchBytes = 16 << 20
 )
 
@@ -158,7 +145,7 @@ func (c *columns) appendEvent(e *Event) {
 	}
 }
 
-func (c *columns) full(rows int) bool { return len(c.time) >= rows || c.textBytes >= batchBytes }
+func (c *columns) full() bool { return len(c.time) >= batchRows || c.textBytes >= batchBytes }
 
 // flush hands the rows, if there are any, to sink and starts anew.
 func (c *columns) flush(sink func(*Batch) error) error {
@@ -168,13 +155,13 @@ func (c *columns) flush(sink func(*Batch) error) error {
 	}
 	arrays := make([]arrow.Array, 0, schema.NumFields())
 	for col := range c.words {
-		arrays = append(arrays, c.textArray(col, rows))
+		arrays = append(arrays, dictionaryArray(textType, c.indices[col][:rows], &c.words[col].texts))
 	}
 	for _, values := range [][]byte{
 		arrow.GetBytes(c.time), arrow.GetBytes(c.line), arrow.GetBytes(c.duration), arrow.GetBytes(c.status),
 		arrow.GetBytes(c.retryAfter), arrow.GetBytes(c.resolution), arrow.GetBytes(c.lost), arrow.GetBytes(c.alone),
 	} {
-		arrays = append(arrays, array.MakeFromData(array.NewData(schema.Field(len(arrays)).Type, rows, buffers(values), nil, 0, 0)))
+		arrays = append(arrays, numberArray(schema.Field(len(arrays)).Type, rows, values))
 	}
 	batch := view(array.NewRecord(schema, arrays, int64(rows)))
 	for col := range c.words {
@@ -191,14 +178,18 @@ func (c *columns) flush(sink func(*Batch) error) error {
 	return err
 }
 
-func (c *columns) textArray(col, rows int) arrow.Array {
-	words := &c.words[col]
+// numberArray wraps the bytes of a column of numbers.
+func numberArray(of arrow.DataType, rows int, values []byte) arrow.Array {
+	return array.MakeFromData(array.NewData(of, rows, buffers(values), nil, 0, 0))
+}
+
+func dictionaryArray(of *arrow.DictionaryType, indices []uint16, words *texts) arrow.Array {
 	offsets := words.offsets
 	if offsets == nil {
 		offsets = []int32{0, 0}
 	}
-	values := array.NewData(arrow.BinaryTypes.String, words.len(), buffers(arrow.GetBytes(offsets), words.data), nil, 0, 0)
-	return array.MakeFromData(array.NewDataWithDictionary(textType, rows, buffers(arrow.GetBytes(c.indices[col][:rows])), 0, 0, values))
+	values := array.NewData(of.ValueType, words.len(), buffers(arrow.GetBytes(offsets), words.data), nil, 0, 0)
+	return array.MakeFromData(array.NewDataWithDictionary(of, len(indices), buffers(arrow.GetBytes(indices)), 0, 0, values))
 }
 
 // buffers wraps an array's contents, after the absent bitmap of nulls.

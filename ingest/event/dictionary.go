@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math/rand/v2"
 	"slices"
+	"unsafe"
 
 	"github.com/zeebo/xxh3"
 )
@@ -75,6 +76,8 @@ func (n *numbering) grow() {
 	}
 }
 
+func (n *numbering) size() int64 { return int64(unsafe.Sizeof(slot{})) * int64(len(n.slots)) }
+
 func (n *numbering) reset() {
 	n.count = 0
 	clear(n.slots)
@@ -101,10 +104,16 @@ func (t *texts) add(value []byte) {
 		t.offsets = []int32{0, 0}
 	}
 	if cap(t.data)-len(t.data) < len(value) {
-		t.data = slices.Grow(t.data, min(len(t.data), 16<<20)) // append alone would copy it five times over
+		t.data = slices.Grow(t.data, len(t.data)) // append alone would copy it five times over
 	}
 	t.data = append(t.data, value...)
 	t.offsets = append(t.offsets, int32(len(t.data)))
+}
+
+func (t *texts) reset() {
+	if t.offsets != nil {
+		t.data, t.offsets = t.data[:0], t.offsets[:2]
+	}
 }
 
 // dictionary interns the values of one column.
@@ -159,7 +168,8 @@ func (d *dictionary) remember(index uint32) uint32 {
 
 func (d *dictionary) reset() {
 	if d.count > 0 {
-		d.data, d.offsets, d.digests, d.lastValue = d.data[:0], d.offsets[:2], d.digests[:1], nil
+		d.digests, d.lastValue = d.digests[:1], nil
+		d.texts.reset()
 		d.numbering.reset()
 	}
 }

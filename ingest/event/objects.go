@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/zeebo/xxh3"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -51,23 +50,23 @@ func (t *table) byHash() []hashedObject {
 	}
 	index.hashed = make([]hashedObject, 0, t.objects.count)
 	for id := uint32(1); id <= t.objects.count; id++ {
-		index.hashed = append(index.hashed, hashedObject{xxh3.Hash(t.objects.value(id)), id})
+		index.hashed = append(index.hashed, hashedObject{t.objectHash(id), id})
 	}
 	slices.SortFunc(index.hashed, func(a, b hashedObject) int {
 		if a.hash != b.hash {
 			return cmp.Compare(a.hash, b.hash)
 		}
-		return bytes.Compare(t.objects.value(a.id), t.objects.value(b.id))
+		return bytes.Compare(t.objectKey(nil, a.id), t.objectKey(nil, b.id))
 	})
 	return index.hashed
 }
 
 // visit shares the table's objects out among visitors.
-func (t *table) visit(ctx context.Context, visitors []Visitor) error {
+func (t *table) visit(ctx context.Context, visitors []Visitor, inOrder bool) error {
 	index, objects := t.indexed(), int(t.objects.count)
 	// Objects that arrived together have their rows close together, which is faster.
 	objectAt := func(i int) uint32 { return uint32(i + 1) }
-	if len(visitors) == 1 {
+	if inOrder {
 		order := t.byHash()
 		objectAt = func(i int) uint32 { return order[i].id }
 	}
@@ -106,7 +105,7 @@ type tableReader struct {
 
 // partCache lets events share an unpacked part.
 type partCache[T any] struct {
-	from   *texts
+	from   *part
 	unpack func(packed) *T
 	slots  []cachedPart[T]
 }
@@ -117,7 +116,7 @@ type cachedPart[T any] struct {
 }
 
 func newPartCache[T any](from *part, slots int, unpack func(packed) *T) partCache[T] {
-	return partCache[T]{&from.texts, unpack, make([]cachedPart[T], slots)}
+	return partCache[T]{from, unpack, make([]cachedPart[T], slots)}
 }
 
 func (c *partCache[T]) get(id uint32) *T {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
 )
 
@@ -20,9 +21,10 @@ const (
 )
 
 // spill is a temporary file of Arrow streams, each of one partition's events.
-// A stream holds one batch, so that its dictionaries stand alone.
+// A stream holds one run, so that its dictionaries stand alone.
 type spill struct {
 	file     *os.File
+	buffered *bufio.Writer
 	unlinked bool
 	size     int64
 	streams  [spillPartitions][]extent
@@ -36,47 +38,48 @@ func newSpill() (*spill, error) {
 		return nil, err
 	}
 	// Where an open file can be removed, not even a kill leaves it behind.
-	return &spill{file: file, unlinked: os.Remove(file.Name()) == nil}, nil
+	return &spill{file: file, buffered: bufio.NewWriterSize(file, 64<<10), unlinked: os.Remove(file.Name()) == nil}, nil
 }
 
-func (s *Store) spillTable() (err error) {
-	defer func() {
-		if err != nil {
-			err = fmt.Errorf("cannot spill events to %s: %w; free some space there, point TMPDIR at another disk or raise --memory-limit", os.TempDir(), err)
-		}
-	}()
-	if s.spill == nil {
-		if s.spill, err = newSpill(); err != nil {
-			return err
-		}
-	}
-	index, reader := s.table.indexed(), newTableReader(s.table)
-	var pending columns
-	var partition int
-	write := func(batch *Batch) error { return s.spill.write(partition, batch) }
-	for _, object := range s.table.byHash() {
-		next := int(object.hash << (spillBits * s.depth) >> (64 - spillBits))
-		for _, row := range index.rowsOf(object.id) {
-			if next != partition || pending.full(spillRows) {
-				if err := pending.flush(write); err != nil {
-					return err
-				}
-				partition = next
+// add writes a table's events, each to its partition at that depth.
+func (s *spill) add(t *table, depth int) error {
+	packer := newRunPacker(t)
+	for partition, rows := range t.partitions(depth) {
+		for len(rows) > 0 {
+			record := packer.pack(rows)
+			if err := s.write(partition, record); err != nil {
+				return err
 			}
-			e := reader.event(row)
-			pending.appendEvent(&e)
+			rows = rows[record.NumRows():]
 		}
 	}
-	s.table = &table{spec: s.table.spec}
-	return pending.flush(write)
+	return nil
 }
 
-func (s *spill) write(partition int, batch *Batch) error {
-	buffered := bufio.NewWriterSize(s.file, 64<<10)
-	stream := ipc.NewWriter(buffered, ipc.WithSchema(schema))
-	writeErr, closeErr := stream.Write(batch.record), stream.Close()
+// partitions returns the rows of each, in the order of their arrival.
+func (t *table) partitions(depth int) (rows [spillPartitions][]uint32) {
+	partitionOf := make([]uint8, t.objects.count+1)
+	var sizes [spillPartitions]uint32
+	for object := uint32(1); object <= t.objects.count; object++ {
+		partition := uint8(t.objectHash(object) << (spillBits * depth) >> (64 - spillBits))
+		partitionOf[object] = partition
+		sizes[partition] += t.rowsIn[object]
+	}
+	for partition, size := range sizes {
+		rows[partition] = make([]uint32, 0, size)
+	}
+	for i := range uint32(t.rows) {
+		partition := partitionOf[t.row(i).object]
+		rows[partition] = append(rows[partition], i)
+	}
+	return rows
+}
+
+func (s *spill) write(partition int, record arrow.Record) error {
+	stream := ipc.NewWriter(s.buffered, ipc.WithSchema(runSchema))
+	writeErr, closeErr := stream.Write(record), stream.Close()
 	// The buffer keeps the disk's own error, which says more than Arrow's wrapping of it.
-	if err := cmp.Or(buffered.Flush(), writeErr, closeErr); err != nil {
+	if err := cmp.Or(s.buffered.Flush(), writeErr, closeErr); err != nil {
 		return err
 	}
 	end, err := s.file.Seek(0, io.SeekCurrent)
@@ -85,7 +88,7 @@ func (s *spill) write(partition int, batch *Batch) error {
 	return err
 }
 
-func (s *spill) load(ctx context.Context, partition int, add func(*Batch) error) error {
+func (s *spill) load(ctx context.Context, partition int, add func(arrow.Record) error) error {
 	for _, at := range s.streams[partition] {
 		stream, err := ipc.NewReader(bufio.NewReader(io.NewSectionReader(s.file, at.offset, at.length)))
 		if err == nil && !stream.Next() {
@@ -94,7 +97,7 @@ func (s *spill) load(ctx context.Context, partition int, add func(*Batch) error)
 		if err != nil {
 			return fmt.Errorf("cannot read spilled events back from %s: %w", os.TempDir(), err)
 		}
-		err = errors.Join(add(view(stream.Record()).withDigests()), ctx.Err())
+		err = errors.Join(add(stream.Record()), ctx.Err())
 		stream.Release()
 		if err != nil {
 			return err

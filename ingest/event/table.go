@@ -1,8 +1,9 @@
 package event
 
 import (
-	"encoding/binary"
 	"unsafe"
+
+	"github.com/zeebo/xxh3"
 )
 
 // table holds events in memory. A batch's dictionaries are local to it, so
@@ -13,13 +14,15 @@ type table struct {
 	chunks [][]row // of chunkRows each, so that growing copies nothing
 	rows   int
 
-	origins, targets, callers, replies, objects part
+	origins, targets, callers, replies part
+	objects                            numbering
 
-	objectOf []uint32 // by target
-	rowsIn   []uint32 // by object
-	packed   []byte   // scratch
-	block    block
-	index    *objectIndex
+	objectOf    []uint32 // by target
+	targetOf    []uint32 // by object: its first
+	rowsIn      []uint32 // by object
+	packed, key []byte   // scratch
+	block       block
+	index       *objectIndex
 }
 
 const chunkRows = 1 << 13
@@ -30,29 +33,24 @@ type row struct {
 	object, origin, target, caller, answer uint32
 }
 
-// part interns one part of an event, such as its Caller, as packed bytes.
-type part struct {
-	texts
-	numbering
-}
-
-func (p *part) size() int64 {
-	return int64(cap(p.data)) + 4*int64(cap(p.offsets)) + int64(unsafe.Sizeof(slot{}))*int64(len(p.slots))
-}
-
 func (t *table) row(i uint32) *row { return &t.chunks[i/chunkRows][i%chunkRows] }
 
+// extend adds at least one row and at most so many, for the caller to fill.
+func (t *table) extend(most int) []row {
+	if t.rows == len(t.chunks)*chunkRows {
+		t.chunks = append(t.chunks, make([]row, chunkRows))
+	}
+	rows := t.chunks[t.rows/chunkRows][t.rows%chunkRows:]
+	rows = rows[:min(len(rows), most)]
+	t.rows, t.index = t.rows+len(rows), nil
+	return rows
+}
+
 func (t *table) add(b *Batch) {
-	t.index = nil
-	for start := 0; start < b.Len(); {
-		if t.rows == len(t.chunks)*chunkRows {
-			t.chunks = append(t.chunks, make([]row, chunkRows))
-		}
-		rows := t.chunks[t.rows/chunkRows][t.rows%chunkRows:]
-		rows = rows[:min(len(rows), blockRows, b.Len()-start)]
+	for start := 0; start < b.Len(); start += t.block.rows {
+		rows := t.extend(min(blockRows, b.Len()-start))
 		t.block.Batch, t.block.start, t.block.rows = b, start, len(rows)
 		t.addBlock(&t.block, rows)
-		t.rows, start = t.rows+len(rows), start+len(rows)
 	}
 	t.block.Batch = nil
 }
@@ -89,23 +87,50 @@ func (t *table) addBlock(b *block, rows []row) {
 	}
 }
 
-// newTarget packs a target, and notes its object.
+// newTarget packs a target with the file that it is judged alone in, if any, and notes its object.
 func (t *table) newTarget(b *block, at int) []byte {
 	var file []byte
 	if b.alone[at] != 0 {
 		file = b.text[colFile].at(at)
 	}
-	t.packed = append(packField(t.packed[:0], file), t.spec.ObjectPath(b.text[colPath].at(at))...)
+	t.packed = packField(t.pack(b, colMethod, colQuery, at), file)
+	t.noteObject(t.packed)
+	return t.packed
+}
+
+// noteObject is called once for each target, in the order of their numbers.
+func (t *table) noteObject(target []byte) {
 	if t.objectOf == nil {
-		t.objectOf, t.rowsIn = []uint32{0}, []uint32{0}
+		t.objectOf, t.targetOf, t.rowsIn = []uint32{0}, []uint32{0}, []uint32{0}
 	}
-	object, isNew := t.objects.number(digestOf(t.packed, colPath))
+	t.key = t.appendObjectKey(t.key[:0], target)
+	object, isNew := t.objects.number(digestOf(t.key, colPath))
 	if isNew {
-		t.objects.add(t.packed)
-		t.rowsIn = append(t.rowsIn, 0)
+		t.targetOf, t.rowsIn = append(t.targetOf, uint32(len(t.objectOf))), append(t.rowsIn, 0)
 	}
 	t.objectOf = append(t.objectOf, object)
-	return t.pack(b, colMethod, colQuery, at)
+}
+
+func (t *table) appendObjectKey(dst, target []byte) []byte {
+	var path []byte
+	for col := colMethod; col <= colQuery; col++ {
+		var field []byte
+		if field, target = cutField(target); col == colPath {
+			path = field
+		}
+	}
+	return append(append(dst, target...), t.spec.ObjectPath(path)...)
+}
+
+// objectKey returns what names an object in any table, in the buffer that it is given.
+func (t *table) objectKey(buffer []byte, object uint32) []byte {
+	return t.appendObjectKey(buffer[:0], t.targets.value(t.targetOf[object]))
+}
+
+// objectHash is the same in every run.
+func (t *table) objectHash(object uint32) uint64 {
+	t.key = t.objectKey(t.key, object)
+	return xxh3.Hash(t.key)
 }
 
 func (t *table) pack(b *block, from, to, at int) []byte {
@@ -116,54 +141,9 @@ func (t *table) pack(b *block, from, to, at int) []byte {
 	return t.packed
 }
 
-func packField(dst, field []byte) []byte {
-	return append(binary.AppendUvarint(dst, uint64(len(field))), field...)
-}
-
-// packed is a part's bytes, from which its fields are taken in order.
-type packed string
-
-func (p *packed) text() string {
-	length, n := binary.Uvarint([]byte((*p)[:min(len(*p), binary.MaxVarintLen32)]))
-	field := (*p)[n : n+int(length)]
-	*p = (*p)[n+int(length):]
-	return string(field)
-}
-
-func (b *Batch) originNumbers(at int) uint64 {
-	return uint64(uint32(b.resolution[at])) | uint64(uint8(b.lost[at]))<<32 | uint64(uint8(b.alone[at]))<<40
-}
-
-func unpackOrigin(p packed) *Origin {
-	file := p.text()
-	numbers := le.Uint64([]byte(p))
-	return &Origin{File: file, Resolution: int32(numbers), Lost: Loss(numbers >> 32), Alone: numbers>>40 != 0}
-}
-
-func unpackTarget(p packed) *Target { return &Target{p.text(), p.text(), p.text(), p.text()} }
-
-func unpackCaller(p packed) *Caller {
-	return &Caller{p.text(), p.text(), p.text(), p.text(), p.text(), p.text(), Headers(p.text()), p.text()}
-}
-
-func (b *Batch) replyNumbers(at int) uint64 {
-	return uint64(uint32(b.retryAfter[at])) | uint64(uint16(b.status[at]))<<32
-}
-
-func unpackReply(p packed) *Reply {
-	reply := &Reply{IfNoneMatch: p.text(), ETag: p.text(), State: p.text(), Code: p.text(), Reason: p.text()}
-	numbers := le.Uint64([]byte(p))
-	reply.RetryAfter, reply.Status = int32(numbers), int16(numbers>>32)
-	return reply
-}
-
-// textSize returns the bytes held for distinct parts.
-func (t *table) textSize() int64 {
-	return t.origins.size() + t.targets.size() + t.callers.size() + t.replies.size() + t.objects.size()
-}
-
 // size returns the bytes that the table takes once it is indexed.
 func (t *table) size() int64 {
-	const perRow, perObject = int64(unsafe.Sizeof(row{})) + 4, 32
-	return t.textSize() + perRow*int64(t.rows) + perObject*int64(len(t.objectOf))
+	const perRow, perTarget, perObject = int64(unsafe.Sizeof(row{})) + 4, 8, 32
+	return t.origins.size() + t.targets.size() + t.callers.size() + t.replies.size() + t.objects.size() +
+		perRow*int64(t.rows) + perTarget*int64(t.targets.count) + perObject*int64(t.objects.count)
 }
