@@ -100,3 +100,16 @@ func TestNoPacketIsLostSilently(t *testing.T) {
 		})
 	}
 }
+
+func TestAnAcknowledgementOfZeroKeepsTheOrder(t *testing.T) {
+	s := record(t, setup{http2: true}) // whose preface follows the handshake at once
+	writes, wrapping := s.writes(0), toHTTPS
+	wrapping.ServerSeq = math.MaxUint32 - uint32(len(writes[1].Data))
+	all := wrapping.Packets(writes)
+	hello := slices.IndexFunc(all, func(p synthcapture.Packet) bool { return p.Src == wrapping.Server && len(p.Payload) > 0 })
+	answer := slices.IndexFunc(all, func(p synthcapture.Packet) bool { return p.ACK && p.Ack == 0 })
+	after := answer + slices.IndexFunc(all[answer:], func(p synthcapture.Packet) bool { return p.Src == wrapping.Server })
+	result := read(t, s.keys(), pcap(t, all[:hello], all[answer:after], all[hello:answer], all[after:]))
+	checkCalls(t, result, sessionCalls...)
+	checkMessages(t, result)
+}

@@ -13,6 +13,10 @@ const (
 	maxBehind = 1 << 26
 )
 
+// maxZeroAhead is how near a stream must be to its wrap for an acknowledgement of 0
+// to be real. Generated captures put 0 in every packet.
+const maxZeroAhead = 1 << 16
+
 // half is one direction of a connection. Its positions are sequence numbers
 // widened to 64 bits, so that they never wrap; 0 means unknown.
 type half struct {
@@ -60,7 +64,8 @@ func (h *half) noteOwn(start, end int64) {
 // noteAck takes the peer's acknowledgement, and returns its position, or 0 if it is not credible.
 func (h *half) noteAck(ack uint32) int64 {
 	position := h.position(ack)
-	if ack == 0 || !h.near(position) {
+	nearWrap := (h.spoke || h.first != 0) && position-h.sent <= maxZeroAhead
+	if ack == 0 && !nearWrap || !h.near(position) {
 		return 0
 	}
 	if h.next == 0 || !h.anchored && !h.spoke && position < h.next {
